@@ -1,0 +1,1 @@
+"""The study file: what it may hold, and reading it."""
