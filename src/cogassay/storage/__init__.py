@@ -1,0 +1,1 @@
+"""Collected data, in one SQLite file. Nothing here imports a web framework."""
