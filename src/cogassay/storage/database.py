@@ -52,7 +52,7 @@ class Database:
             yield db
 
     def scrub(self) -> bool:
-        """Empty the write-ahead log, which holds old copies of deleted rows. False if a reader was in the way."""
+        """Empty the write-ahead log, which keeps copies of deleted rows. False if a reader prevents it."""
         with self._lock:
             return not self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 

@@ -1,17 +1,21 @@
 -- Moments are ISO 8601 in UTC, and days are ISO 8601 in the study's time zone. runs.py adds the tasks' tables.
 
--- The researcher's key, the entry link's, and the seed of the allocation sequence.
+-- The entry link, and the seed of the allocation sequence.
 CREATE TABLE secrets (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+-- The parts of the study file that give the stored data their meaning.
+CREATE TABLE fixed (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 CREATE TABLE participants (
     number INTEGER PRIMARY KEY AUTOINCREMENT,  -- so that an erased participant's is never used again
     id TEXT GENERATED ALWAYS AS (printf('P%04d', number)) STORED UNIQUE,
     link TEXT NOT NULL UNIQUE,
     seed INTEGER NOT NULL,
-    reference TEXT UNIQUE,  -- the lab's or the recruitment platform's own ID
+    reference TEXT UNIQUE COLLATE NOCASE,  -- the lab's or the recruitment platform's own ID
     self_enrolled INTEGER NOT NULL,
     created TEXT NOT NULL,
-    consented TEXT,
+    started TEXT,
+    declined INTEGER NOT NULL DEFAULT 0,
     excluded TEXT,  -- the reason
     enrolled TEXT,
     arm TEXT,
@@ -25,12 +29,13 @@ CREATE TABLE answers (
     session INTEGER NOT NULL,
     form TEXT NOT NULL,
     item TEXT NOT NULL,
-    value,
+    value NOT NULL,
+    failed INTEGER NOT NULL,  -- an attention check
     answered TEXT NOT NULL,
     PRIMARY KEY (participant, session, form, item)
 ) WITHOUT ROWID;
 
--- Forms that were handed in, with the wording as it was shown.
+-- Forms that were handed in. Consent keeps the wording that was shown.
 CREATE TABLE forms (
     participant TEXT NOT NULL REFERENCES participants (id) ON DELETE CASCADE,
     session INTEGER NOT NULL,
@@ -50,7 +55,8 @@ CREATE TABLE anchors (
 CREATE TABLE sessions (
     participant TEXT NOT NULL REFERENCES participants (id) ON DELETE CASCADE,
     session INTEGER NOT NULL,
-    extended TEXT,  -- the last day, where a researcher has moved it
+    opens TEXT,  -- these two only where a researcher has moved the session
+    closes TEXT,
     finished TEXT,
     bonus REAL,
     PRIMARY KEY (participant, session)

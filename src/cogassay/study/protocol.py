@@ -29,7 +29,7 @@ class Protocol(Section):
     time_zone: ZoneInfo = ZoneInfo("UTC")
     consent: Literal["online", "elsewhere"] = "online"
     anchors: Several[Name] = ()
-    screening: dict[Name, Screen] = {}
+    screening: dict[Name, Screen] = Field(default_factory=dict)
     entry: Entry | None = None
     randomisation: Randomisation | None = None
     bonus: Bonus | None = None
