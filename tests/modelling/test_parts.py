@@ -10,6 +10,7 @@ from scipy import special
 import cogassay
 from cogassay import InputError, Softmax, Vector
 from cogassay.inference.hierarchy.priors import priors_of
+from cogassay.modelling.exponential import exp
 from cogassay.modelling.parameters import Transform
 
 numbers = st.floats(-5, 5, allow_subnormal=False)
@@ -37,6 +38,14 @@ def test_choice_probabilities_follow_their_formula(values, lapse):
         found = Softmax(values, lapse).probabilities()
     expected = (1 - lapse) * special.softmax(values) + lapse / len(values)
     np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-300)
+
+
+def test_the_exponential_and_its_slope_are_right_in_single_precision():
+    x = np.linspace(-80, 80, 100_001, dtype=np.float32)
+    for found in jax.vmap(jax.value_and_grad(exp))(x):
+        # Rounding x itself moves exp(x) by up to 6e-8 * x.
+        assert (np.abs(found / np.exp(x.astype(float)) - 1) < 3e-7 + 1e-7 * np.abs(x)).all()
+    assert exp(np.array([0, -200, -np.inf], np.float32)).tolist() == [1, 0, 0]
 
 
 def test_nested_models_know_the_values_that_they_imply():

@@ -6,6 +6,7 @@ from typing import Any
 import jax.numpy as jnp
 from jax import Array
 
+from cogassay.modelling.exponential import exp
 from cogassay.modelling.vector import Vector
 
 
@@ -22,18 +23,24 @@ class Softmax:
         The split keeps a very unlikely choice from underflowing, and lets the likelihood multiply the b's
         and take one logarithm in all.
         """
-        below_best = self.values - self.values.max()
-        if len(below_best) == 2:  # one of the two weights is 1, which saves an exponential
-            worse = jnp.exp(below_best.sum())
-            weights = below_best.map(lambda gap: jnp.where(gap < 0, worse, 1 + gap))  # keeps a tie's slope
-        else:
-            weights = below_best.map(jnp.exp)
-        gap, total = (chosen * below_best).sum(), weights.sum()
+        own, others = self.values[0], []
+        for value, is_chosen in list(zip(self.values, chosen, strict=True))[1:]:
+            others.append(jnp.where(is_chosen, self.values[0], value))
+            own = jnp.where(is_chosen, value, own)
+        # A knockout, which the chosen option enters last. The winner's weight is 1, and needs no exponential.
+        best, *challengers = *others, own
+        losers = []
+        for value in challengers:
+            losers.append(jnp.minimum(best, value))
+            best = jnp.maximum(best, value)
+        weights = [exp(loser - best) for loser in losers]
+        total, gap = 1 + sum(weights), (chosen * self.values).sum() - self.values.max()
         if isinstance(self.lapse, int | float) and self.lapse == 0:
-            return gap, 1 / total
-        mixed = (1 - self.lapse) * (chosen * weights).sum() / total + self.lapse / len(weights)
-        safe = (self.lapse > 0) | (gap > -50)  # `mixed` also has the right slope at a lapse of 0
-        return jnp.where(safe, 0.0, gap), jnp.where(safe, mixed, 1 / total)
+            return gap, jnp.reciprocal(total)
+        weight = jnp.where(own < best, weights[-1], 1 + (own - best))  # keeps a tie's slope
+        least = jnp.where(self.lapse > 0, -jnp.inf, -50.0)  # without lapses, any gap beyond this goes to `a`
+        mixed = (1 - self.lapse) * jnp.maximum(weight, jnp.exp(least)) / total + self.lapse / len(chosen)
+        return jnp.where(gap >= least, 0.0, gap - least), mixed
 
     def probabilities(self) -> Array:
         options = len(self.values)

@@ -17,6 +17,8 @@ from cogassay.modelling.agent import Agent, Row
 from cogassay.modelling.workers import environment
 
 LANES = 64  # draws that go through a record's trials side by side; with fewer, the compiler stops vectorising
+# The closer analysis lets a trial update its values in place.
+ON_CPU = {"xla_cpu_enable_fast_min_max": True, "xla_cpu_copy_insertion_use_region_analysis": True}
 
 
 @lru_cache(maxsize=1)
@@ -103,8 +105,4 @@ def compiled(agent: Agent, window: int, serial: bool) -> Callable[..., Array]:
     def at_once(rows: Row, draws: Array, bounds: Array, used: Array) -> Array:
         return jax.vmap(block, (None, 1, 0), 1)(rows, draws, bounds)
 
-    return (
-        jax.jit(in_turn, compiler_options={"xla_cpu_enable_fast_min_max": True})
-        if serial
-        else jax.jit(at_once)
-    )
+    return jax.jit(in_turn, compiler_options=ON_CPU) if serial else jax.jit(at_once)
