@@ -20,7 +20,7 @@ def shared():
 
 @pytest.fixture(scope="module")
 def browser():
-    """Headless Chromium, driven by Playwright. Its event loop lasts for one file, so other tests have none."""
+    """Headless Chromium, driven by Playwright. Its event loop ends with each test file."""
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not path:
         pytest.skip("Chromium is not on the PATH")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -33,6 +34,7 @@ class Step:
 
     shown: Mapping[str, Any]  # known before the choice: a scalar, or an array (n,)
     outcomes: Mapping[str, Any] = field(default_factory=dict)  # what each option would give: (n, options)
+    staging: Mapping[str, Any] = field(default_factory=dict)  # for a screen only; it is in no table
 
 
 # Called with (settings, n, rng, session). It yields each step and is sent the chosen options' positions
@@ -67,6 +69,15 @@ class Signature:
     curves: Callable[[pd.DataFrame, Settings], Sequence[Curve]]
 
 
+@dataclass(frozen=True)
+class Screen:
+    """How a person plays the task in a browser."""
+
+    folder: Path  # holds screen.js, screen.css and wording.toml
+    script: Callable[..., Generator[Any, Any, str | None]]  # a `Sitting` -> its scenes, one by one
+    settings: tuple[Setting, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     """What the rest of the package needs to know about a task. Only a name and columns are required."""
@@ -93,6 +104,7 @@ class Task:
     replay: Replay | None = None
     # The settings that make the design a given number of trials long.
     with_trials: Callable[[Settings, int], Mapping[str, Any]] = lambda settings, trials: {"trials": trials}
+    screen: Screen | None = None
 
     @property
     def response(self) -> Column:
@@ -105,5 +117,6 @@ class Task:
 
     @property
     def all_settings(self) -> tuple[Setting, ...]:
-        """The task's own settings, after those that every task has."""
-        return (*([UNIT] if self.amounts else []), SCORE_TRAINING, *self.settings)
+        """Those that every task has, the task's own, and its screen's."""
+        for_screen = self.screen.settings if self.screen else ()
+        return (*([UNIT] if self.amounts else []), SCORE_TRAINING, *self.settings, *for_screen)

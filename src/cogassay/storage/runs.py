@@ -18,7 +18,8 @@ CREATE TABLE runs (
     versions TEXT NOT NULL,     -- of the packages that dealt its trials
     started TEXT NOT NULL,
     trials INTEGER NOT NULL DEFAULT 0,
-    ending TEXT,                -- 'completed', or why it stopped early; NULL while it goes on
+    finished TEXT,              -- when; NULL while it goes on
+    ending TEXT,                -- 'completed', or why it stopped early
     UNIQUE (participant, session, name)
 );
 CREATE TABLE trials (           -- every answered scene: instructions, questions and practice too
@@ -45,11 +46,8 @@ class Run(NamedTuple):
 
 class Progress(NamedTuple):
     trials: int
+    finished: str | None
     ending: str | None
-
-    @property
-    def finished(self) -> bool:
-        return self.ending is not None
 
 
 def find(db: sqlite3.Connection, participant: str, session: int, name: str) -> Run | None:
@@ -106,14 +104,17 @@ def add(
         "INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?, ?)",
         (run.id, run.answered, kind, answer, json.dumps(rows), json.dumps(marks), now),
     )
-    db.execute("UPDATE runs SET trials = trials + ?, ending = ? WHERE id = ?", (bool(rows), ending, run.id))
+    db.execute(
+        "UPDATE runs SET trials = trials + ?, finished = ?, ending = ? WHERE id = ?",
+        (bool(rows), ending and now, ending, run.id),
+    )
 
 
 def progress(db: sqlite3.Connection, participant: str | None = None) -> dict[tuple[str, int, str], Progress]:
     """Of every run begun, by (participant, session, name)."""
-    query = "SELECT participant, session, name, trials, ending FROM runs"
+    query = "SELECT participant, session, name, trials, finished, ending FROM runs"
     found = db.execute(f"{query} WHERE participant = ?", (participant,)) if participant else db.execute(query)
-    return {(who, session, name): Progress(trials, ending) for who, session, name, trials, ending in found}
+    return {(who, session, name): Progress(*rest) for who, session, name, *rest in found}
 
 
 def trial_table(db: sqlite3.Connection, name: str) -> pd.DataFrame:

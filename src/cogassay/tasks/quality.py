@@ -38,9 +38,10 @@ def quality(trials: Trials) -> pd.DataFrame:
         flags |= {name: own[name].to_numpy(bool, na_value=False) for name in own}
     names = np.array(list(flags))
     raised = ["; ".join(names[row]) for row in np.column_stack(list(flags.values()))]
-    return sessions.index.to_frame(index=False).assign(
-        trials=rows.astype(int), missed=gaps.astype(int), flags=raised
-    )
+    counts = {"trials": rows.astype(int), "missed": gaps.astype(int)}
+    frame = sessions.index.to_frame(index=False).assign(**counts, flags=raised)
+    frame.attrs["flags"] = list(flags)  # all that the task has
+    return frame
 
 
 def summaries(trials: Trials) -> pd.DataFrame:

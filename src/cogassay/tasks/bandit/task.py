@@ -6,6 +6,7 @@ from cogassay.tasks.bandit.checks import complete
 from cogassay.tasks.bandit.design import ARMS, SCHEDULE, design
 from cogassay.tasks.bandit.flags import flag
 from cogassay.tasks.bandit.replay import replay
+from cogassay.tasks.bandit.screen.script import screen
 from cogassay.tasks.bandit.signature import signature
 from cogassay.tasks.bandit.summaries import summarise
 
@@ -37,4 +38,5 @@ task = Task(
     flag=flag,
     signature=signature,
     replay=replay,
+    screen=screen,
 )

@@ -99,10 +99,14 @@ def design(
         yield step(trial, 2, phase_two[position])
 
 
+def phase_two_trials(settings: Settings) -> int:
+    sure = settings.largest_sure - settings.smallest_sure + 1
+    return len(GRID_LOSSES) ** 2 + sure * (sure + 1)
+
+
 def with_trials(settings: Settings, trials: int) -> dict[str, int]:
     """A longer session has longer staircases, in the same proportion."""
-    sure = settings.largest_sure - settings.smallest_sure + 1
-    phase_two = len(GRID_LOSSES) ** 2 + sure * (sure + 1)
+    phase_two = phase_two_trials(settings)
     if (phase_one := trials - phase_two) < 4:
         raise InputError(
             f"Phase two alone has {phase_two} trials, so a session needs {phase_two + 4} or more."

@@ -5,6 +5,7 @@ from cogassay.modelling.task import Column, Task
 from cogassay.tasks.gambling.checks import complete
 from cogassay.tasks.gambling.design import design, with_trials
 from cogassay.tasks.gambling.replay import replay
+from cogassay.tasks.gambling.screen.script import screen
 from cogassay.tasks.gambling.signature import signature
 from cogassay.tasks.gambling.summaries import flag, summarise
 
@@ -32,5 +33,6 @@ task = Task(
     flag=flag,
     signature=signature,
     replay=replay,
+    screen=screen,
     with_trials=with_trials,
 )

@@ -6,6 +6,7 @@ from cogassay.tasks.gonogo.checks import complete
 from cogassay.tasks.gonogo.conditions import CONDITIONS
 from cogassay.tasks.gonogo.design import design, with_trials
 from cogassay.tasks.gonogo.replay import replay
+from cogassay.tasks.gonogo.screen.script import screen
 from cogassay.tasks.gonogo.signature import signature
 from cogassay.tasks.gonogo.summaries import flag, summarise
 
@@ -35,5 +36,6 @@ task = Task(
     flag=flag,
     signature=signature,
     replay=replay,
+    screen=screen,
     with_trials=with_trials,
 )

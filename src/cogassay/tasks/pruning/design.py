@@ -37,7 +37,9 @@ def design(
                 "large_losses": large_losses,
                 "plan_ahead": int(moves_left <= planned),
             }
-            action = np.asarray((yield Step(shown, {"reward": rewards[state]})))
+            action = np.asarray(
+                (yield Step(shown, {"reward": rewards[state]}, {"planned": min(planned, depth)}))
+            )
             state, large_losses = moved(state, large_losses, action)
 
 

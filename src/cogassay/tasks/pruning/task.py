@@ -6,6 +6,7 @@ from cogassay.tasks.pruning.checks import complete
 from cogassay.tasks.pruning.design import design
 from cogassay.tasks.pruning.maze import MOST_MOVES
 from cogassay.tasks.pruning.replay import replay
+from cogassay.tasks.pruning.screen.script import screen
 from cogassay.tasks.pruning.signature import signature
 from cogassay.tasks.pruning.summaries import flag, summarise
 
@@ -36,4 +37,5 @@ task = Task(
     flag=flag,
     signature=signature,
     replay=replay,
+    screen=screen,
 )
