@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cogassay.cli import clinical, fitting, tasks, validation
+from cogassay.cli import clinical, collecting, fitting, studies, tasks, validation
 from cogassay.errors import InputError
 
 app = typer.Typer(
@@ -13,7 +13,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, and so patients' data
 )
-for command in (*tasks.COMMANDS, *fitting.COMMANDS, *clinical.COMMANDS, *validation.COMMANDS):
+for command in (
+    *studies.COMMANDS,
+    *tasks.COMMANDS,
+    *fitting.COMMANDS,
+    *clinical.COMMANDS,
+    *validation.COMMANDS,
+    *collecting.COMMANDS,
+):
     app.command()(command)
 
 

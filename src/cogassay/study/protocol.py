@@ -62,11 +62,11 @@ class Protocol(Section):
         if self.randomisation:
             grouped = [name for name, screen in self.screening.items() if screen.options or screen.bands]
             kind = "screening question with options or bands called"
-            _known("collect.randomisation.strata", kind, self.randomisation.strata, grouped)
+            known("collect.randomisation.strata", kind, self.randomisation.strata, grouped)
         if self.bonus:
-            _known("collect.bonus.rates", "task in a session called", self.bonus.rates, self.used("tasks"))
+            known("collect.bonus.rates", "task in a session called", self.bonus.rates, self.used("tasks"))
         asked, kind = self.used("questionnaires"), "questionnaire in a session called"
-        _known("collect.safeguarding.rules", kind, [r.questionnaire for r in self.safeguarding.rules], asked)
+        known("collect.safeguarding.rules", kind, [r.questionnaire for r in self.safeguarding.rules], asked)
         if self.address and self.address.path not in (None, "/"):
             raise InputError(
                 "collect.address: The study needs a host name of its own, with no path after it."
@@ -87,11 +87,11 @@ class Protocol(Section):
                 raise InputError(
                     f"{key}: A name is listed twice. To repeat one, give it a second table and name."
                 )
-            _known(f"{key}.tasks", "[tasks.NAME] called", tasks, study.tasks)
-            _known(
+            known(f"{key}.tasks", "[tasks.NAME] called", tasks, study.tasks)
+            known(
                 f"{key}.questionnaires", "[questionnaires.NAME] called", questionnaires, study.questionnaires
             )
-            _known(f"{key}.anchor", "anchor or earlier session", [for_arm(session.anchor, arm)], anchors)
+            known(f"{key}.anchor", "anchor or earlier session", [for_arm(session.anchor, arm)], anchors)
 
 
 def protocol_of(study: "Study") -> Protocol:
@@ -102,7 +102,7 @@ def protocol_of(study: "Study") -> Protocol:
     return study.collect
 
 
-def _known(key: str, kind: str, names: Iterable[str], known: Collection[str]) -> None:
+def known(key: str, kind: str, names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
             raise InputError(f"{key}: {unknown(kind, name, known)}")
