@@ -13,12 +13,13 @@ _HOMES = {
     "modelling.model": ["Model"],
     "modelling.parameters": ["Positive", "Probability", "Real"],
     "modelling.settings": ["Setting"],
-    "modelling.task": ["Column", "Curve", "Signature", "Step", "Task"],
+    "modelling.task": ["Column", "Curve", "Screen", "Signature", "Step", "Task"],
     "modelling.trials": ["Trials"],
     "modelling.vector": ["Vector"],
     "tables": ["read_table"],
     "tasks.catalogue": ["get_model", "get_models", "get_task", "read"],
     "tasks.quality": ["quality", "summaries"],
+    "tasks.scenes": ["Scene"],
     "tasks.simulate": ["simulate"],
     "inference.fitting": ["fit"],
     "inference.result": ["Fit", "load"],
@@ -30,6 +31,10 @@ _HOMES = {
     "validation.predictive": ["predict"],
     "validation.sweeps": ["sweep"],
     "validation.planning": ["power"],
+    "report.of_fit": ["report_of"],
+    "pipeline.running": ["run"],
+    "pipeline.drafting": ["init"],
+    "pipeline.examples": ["example"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = [*_HOME_OF, "stats"]

@@ -76,6 +76,7 @@ def fit(
     change: Change = None,
     change_form: ChangeForm = "default",
     baseline: Baseline = None,
+    report: Annotated[bool, typer.Option(help="Write report.html and its figures too.")] = True,
 ) -> None:
     """Fit models hierarchically, compare them, and estimate each participant's parameters."""
     given: dict[str, Any] = {**locals(), "prior": _priors(prior)}

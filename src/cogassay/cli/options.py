@@ -50,7 +50,7 @@ Change = Annotated[
     option(
         "--change",
         "PARAMETER",
-        "What changes: +one,-other couples two, and `each` tries every parameter. Repeatable.",
+        "What changes. +one,-other couples two; `each` and 'one or other' compare models. Repeatable.",
         CHANGE,
     ),
 ]

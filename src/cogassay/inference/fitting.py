@@ -12,6 +12,7 @@ import pandas as pd
 from cogassay.errors import InputError
 from cogassay.inference.averaging import averaged_table, contribution
 from cogassay.inference.comparison import Evidence, comparison_table
+from cogassay.inference.em.importance import TOLERANCE
 from cogassay.inference.jobs import Outcome, examine_job
 from cogassay.inference.plan import Contest, Options, plan
 from cogassay.inference.result import Fit, versions
@@ -31,6 +32,7 @@ def fit(
     models: str | Model | Sequence[str | Model] | None = None,
     *,
     participants: Source | None = None,
+    tolerance: float = TOLERANCE,
     progress: bool | Report = True,
     **options: Any,
 ) -> Fit:
@@ -43,7 +45,7 @@ def fit(
     contests, notes = plan(trials, chosen, asked, None if participants is None else read_table(participants))
     with own_mistakes(trials.task):
         flags = quality(trials)
-    results = _Results(asked, notes, several_sessions=len(contests) > 1)
+    results = _Results(asked, notes, len(contests) > 1, tolerance)
     with showing(progress) as report:
         for contest in contests:
             results.add(contest, report)
@@ -71,7 +73,8 @@ def chosen_models(trials: Trials, models: str | Model | Sequence[str | Model] | 
 class _Results:
     """Jobs are fitted one at a time, and only what the tables need outlives each."""
 
-    def __init__(self, options: Options, notes: list[str], several_sessions: bool) -> None:
+    def __init__(self, options: Options, notes: list[str], several_sessions: bool, tolerance: float) -> None:
+        self.tolerance = tolerance
         self.options, self.notes, self.several_sessions = options, notes, several_sessions
         self.tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
         self.draws: dict[str, Any] = {}
@@ -80,7 +83,9 @@ class _Results:
         design, rows, evidence, loos, contributions = contest.design, [], [], [], []
         for number, job in enumerate(contest.jobs, start=1):
             heading = f"{job.model.name} {job.change}".strip() + f" ({number} of {len(contest.jobs)})"
-            outcome = examine_job(job, contest.trials, self.options, prefixed(report, heading), loo=True)
+            outcome = examine_job(
+                job, contest.trials, self.options, prefixed(report, heading), self.tolerance, loo=True
+            )
             posterior, estimate = outcome.posterior, outcome.posterior.estimate
             rows.append(self._keep(outcome) | {"session": posterior.session, "converged": estimate.converged})
             choices = int(posterior.cohort.choices.sum())

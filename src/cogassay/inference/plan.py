@@ -19,7 +19,7 @@ from cogassay.modelling.trials import WHO, Trials
 from cogassay.tables import natural_key
 
 METHODS = ("em", "laplace", "mcmc")
-EACH = "each"
+EACH, OR = "each", " or "
 
 
 @dataclass(frozen=True)
@@ -83,13 +83,17 @@ class Options:
                 "--baseline and --change-form need a --change.",
             ),
             (
-                EACH in self.change,
+                self.compares_changes,
                 len(self.change) == 1,
-                f"--change {EACH} cannot be combined with another --change.",
+                f"--change {EACH}, or one with alternatives, cannot be combined with another --change.",
             ),
         ]:
             if given and not needs:
                 raise InputError(message)
+
+    @property
+    def compares_changes(self) -> bool:
+        return any(change == EACH or OR in change for change in self.change)
 
 
 class Job(NamedTuple):
@@ -176,7 +180,8 @@ def _with_choices(trials: Trials) -> tuple[Trials, list[str]]:
 
 
 def _able_to_change(models: Sequence[Model], changes: Sequence[str]) -> tuple[Sequence[Model], list[str]]:
-    wanted = {name for change in changes if change != EACH for name in changed_parameters(change)}
+    named = [one for change in changes for one in change.split(OR) if one.strip() != EACH]
+    wanted = {name for change in named for name in changed_parameters(change)}
     able = [model for model in models if wanted <= set(model.parameters)]
     if not able:
         known = dict.fromkeys(name for model in models for name in model.parameters)
@@ -204,7 +209,11 @@ def _layouts(model: Model, sessions: Sequence[str], options: Options) -> list[tu
     if not options.change:
         layouts = [("", apart(priors, sessions))]
     else:
-        choices = [[name] for name in priors] if EACH in options.change else [list(options.change)]
+        choices = [list(options.change)]
+        if options.compares_changes:
+            rivals = [one.strip() for one in options.change[0].split(OR)]
+            each = (name for one in rivals for name in (priors if one == EACH else [one]))
+            choices = [[change] for change in dict.fromkeys(each)]
         published = options.change_form == "published"
         layouts = [
             (" & ".join(changes), changing(priors, sessions, changes, published)) for changes in choices

@@ -17,8 +17,8 @@ from cogassay.modelling.model import Model
 from cogassay.modelling.settings import Settings
 from cogassay.modelling.task import Task
 from cogassay.modelling.trials import Trials
-from cogassay.tables import read_result, write_folder
-from cogassay.tables.writing import Content
+from cogassay.tables import read_result
+from cogassay.tables.writing import Content, write_listed
 from cogassay.tasks.catalogue import get_model, get_task
 
 FORMAT = 1
@@ -79,7 +79,7 @@ class Fit:
         held = (item for item in self.at_hand if isinstance(item, Model) and item.name == name)
         return next(held, None) or get_model(self.trials.task, self.provenance["models"][name])
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    def save(self, folder: str | os.PathLike[str], beside: Mapping[str, Content] | None = None) -> None:
         """Write everything or nothing. Files of an earlier fit in the folder are replaced or removed."""
         files: dict[str, Content] = {f"{name}.csv": table for name, table in self.tables.items()}
         files |= {
@@ -89,8 +89,7 @@ class Fit:
         files |= {TRIALS: self.table.to_parquet, "summary.txt": f"{self!r}\n"}
         kinds = {name: {str(c): table[c].dtype.kind for c in table} for name, table in self.tables.items()}
         manifest = {"format": FORMAT, **self.provenance, "tables": kinds, "draws": list(self.draws)}
-        files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
-        write_folder(folder, files, stale=_files_of_earlier_fit(Path(folder)))
+        write_listed(folder, files | dict(beside or {}), MANIFEST, manifest, _tables_and_draws(Path(folder)))
 
 
 def load(folder: str | os.PathLike[str]) -> Fit:
@@ -105,6 +104,7 @@ def load(folder: str | os.PathLike[str]) -> Fit:
         tables = {
             name: read_result(path / f"{name}.csv", kinds) for name, kinds in provenance.pop("tables").items()
         }
+        provenance.pop("files", None)
         draws = {}
         for name in provenance.pop("draws"):
             import xarray
@@ -117,7 +117,8 @@ def load(folder: str | os.PathLike[str]) -> Fit:
         raise InputError(f"{folder} does not hold a whole saved fit: {error}") from None
 
 
-def _files_of_earlier_fit(folder: Path) -> list[str]:
+def _tables_and_draws(folder: Path) -> list[str]:
+    """The files of an earlier fit, whose manifest need not have a list of them."""
     try:
         earlier = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
         tables, draws = ([Path(name).name for name in earlier[key]] for key in ("tables", "draws"))

@@ -88,10 +88,11 @@ def finished(figure: Figure, title: str = "", legend_title: str | None = None) -
     return figure
 
 
-def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
+def save_figure(figure: Figure, path: str | os.PathLike[str] | io.StringIO) -> None:
     """Write a PDF or SVG whose text can be edited, or a PNG. The same figure gives the same bytes."""
-    undated = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}.get(Path(path).suffix)
+    kind = "svg" if isinstance(path, io.StringIO) else Path(path).suffix[1:]
+    undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
     editable: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "cogassay"}
     with matplotlib.rc_context(editable), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the figure shows the gap itself
-        figure.savefig(path, dpi=300, metadata=undated)
+        figure.savefig(path, format=kind or None, dpi=300, metadata=undated)

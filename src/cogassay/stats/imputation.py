@@ -1,5 +1,7 @@
 """Multiple imputation by chained equations, with predictive mean matching."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
@@ -8,6 +10,7 @@ from cogassay.errors import InputError
 from cogassay.stats.columns import Names, checked, generator, has_repeats, is_factor, read, varies
 from cogassay.stats.linear import build_design, main_effects
 
+ITERATIONS = 20
 DONORS = 5
 RIDGE = 1e-5
 
@@ -17,7 +20,7 @@ def impute(
     columns: Names,
     *,
     imputations: int = 50,
-    iterations: int = 20,
+    iterations: int = ITERATIONS,
     seed: int = 0,
     published: bool = False,
 ) -> list[pd.DataFrame]:
@@ -26,9 +29,20 @@ def impute(
     A missing value is copied from one of the five people with the nearest prediction, so it is always a
     possible value, for text columns too. The table has one row a participant.
     """
-    rows = checked(read(data, either=columns, published=published))
     if imputations < 2 or iterations < 1:
         raise InputError("Multiple imputation needs at least 2 imputations and 1 iteration.")
+    return filled(data, columns, generator(seed).spawn(imputations), published, iterations)
+
+
+def filled(
+    data: pd.DataFrame,
+    columns: Names,
+    rngs: Sequence[np.random.Generator],
+    published: bool,
+    iterations: int = ITERATIONS,
+) -> list[pd.DataFrame]:
+    """A completed table for each generator."""
+    rows = checked(read(data, either=columns, published=published))
     if has_repeats(data):
         raise InputError("Imputation needs one row a participant, with a column for each session's value.")
     coded = {str(name): _standardised(values) for name, values in rows.items()}
@@ -36,7 +50,7 @@ def impute(
     _require_estimable(rows, sum(block.shape[1] for block in coded.values()))
 
     tables = []
-    for rng in generator(seed).spawn(imputations):
+    for rng in rngs:
         table = data.copy()
         for name, source in _chain(coded, gaps, iterations, rng).items():
             table[name] = data[name].array.take(source)

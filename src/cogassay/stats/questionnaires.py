@@ -55,7 +55,7 @@ def _find(key: str | Key) -> Key:
     return keys[key]
 
 
-def _columns(key: Key, items: Names) -> list[str]:
+def item_columns(key: Key, items: Names) -> list[str]:
     try:
         columns = [items.format(item) for item in key.numbers] if isinstance(items, str) else list(items)
     except (LookupError, ValueError, AttributeError, TypeError) as error:
@@ -76,7 +76,7 @@ def _points(data: pd.DataFrame, key: Key, items: Names, coding: Sequence[int]) -
             f"{key.name} has {high - low + 1} responses, so `coding` is the codes of the first and the last, "
             f"such as (0, {high - low}) or (1, {high - low + 1}), not {coding!r}."
         )
-    responses = read(data, numbers=_columns(key, items), published=False)
+    responses = read(data, numbers=item_columns(key, items), published=False)
     direction = np.sign(coding[1] - coding[0])
     people = np.asarray(data.get("participant", data.index))
     points = {}

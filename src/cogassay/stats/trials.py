@@ -1,6 +1,6 @@
 """Who was in a clinical trial: analysis populations, the baseline table and CONSORT counts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from cogassay.stats.association import chi_square
 from cogassay.stats.columns import (
     Names,
     blanks_as_missing,
+    generator,
     has_repeats,
     is_factor,
     names,
@@ -21,14 +22,14 @@ from cogassay.stats.columns import (
     select,
 )
 from cogassay.stats.differences import t_test
-from cogassay.stats.imputation import impute
+from cogassay.stats.imputation import filled, impute
 from cogassay.stats.result import Finding, Result
 
 POPULATIONS = ("complete-case", "mitt", "itt")
 
 
 def trial_population(
-    data: pd.DataFrame,
+    data: pd.DataFrame | Sequence[pd.DataFrame],
     population: str,
     columns: Names,
     *,
@@ -41,19 +42,24 @@ def trial_population(
     """The tables to `pool` for an analysis of `columns`, from one row for each randomised participant.
 
     "complete-case" keeps those with all of `columns`. "mitt" keeps those with all of `baseline`, and "itt"
-    keeps everyone; both impute what is missing from `columns`, `baseline` and `auxiliary`.
+    keeps everyone; both impute what is missing from `columns`, `baseline` and `auxiliary`. Several tables,
+    such as posterior draws, are imputed once each.
     """
+    tables = [data] if isinstance(data, pd.DataFrame) else list(data)
     if population not in POPULATIONS:
         raise unknown("trial population", population, POPULATIONS)
     if population == "complete-case":
-        return [data[_has(data, columns)].copy()]
+        return [table[_has(table, columns)].copy() for table in tables]
     if population == "mitt" and not names(baseline):
         raise InputError("The modified intention-to-treat population needs the `baseline` columns.")
-    kept = data[_has(data, baseline)] if population == "mitt" else data
+    kept = [table[_has(table, baseline)] if population == "mitt" else table for table in tables]
     used = list(dict.fromkeys([*names(columns), *names(baseline), *names(auxiliary)]))
-    if _has(kept, used).all():
-        return [kept.copy()]
-    return impute(kept, used, imputations=imputations, seed=seed, published=published)
+    if _has(kept[0], used).all():
+        return [table.copy() for table in kept]
+    if len(kept) == 1:
+        return impute(kept[0], used, imputations=imputations, seed=seed, published=published)
+    rngs = generator(seed).spawn(len(kept))
+    return [filled(table, used, [rng], published)[0] for table, rng in zip(kept, rngs, strict=True)]
 
 
 def baseline_table(data: pd.DataFrame, group: str, columns: Names, *, published: bool = False) -> Result:
@@ -78,7 +84,7 @@ def baseline_table(data: pd.DataFrame, group: str, columns: Names, *, published:
             findings.append(Finding(term=name, subject=subject, n=len(rows[[name, group]].dropna())))
             warnings.append(f"'{name}' was not tested. {error}")
         p = "not tested" if findings[-1].p is None else apa.p_value(findings[-1].p)
-        summary += [[name, *cells, findings[-1].n, p] for cells in _summaries(rows[name], rows[group])]
+        summary += [[name, *cells, findings[-1].n, p] for cells in summaries_of(rows[name], rows[group])]
     headings = [f"{level} (n = {size})" for level, size in rows[group].value_counts(sort=False).items()]
     details = {"summary": pd.DataFrame(summary, columns=["variable", "shown", *headings, "n", "p"])}
     return sample.result("baseline comparison", findings, warnings=warnings, details=details)
@@ -150,9 +156,13 @@ def _difference(rows: pd.DataFrame, name: str, group: str) -> Result:
     return t_test(rows, name, group) if rows[group].nunique() == 2 else anova(rows, name, group)
 
 
-def _summaries(values: pd.Series, groups: pd.Series) -> Iterator[list[str]]:
-    """Rows of a printed table: what is shown, then a cell for each group."""
-    parts = [values[groups == level].dropna() for level in groups.cat.categories]
+def summaries_of(values: pd.Series, groups: pd.Series | None = None) -> Iterator[list[str]]:
+    """Rows of a printed table: what is shown, then a cell for each group, or one for everybody."""
+    values = (
+        read(values.to_frame(), either=[str(values.name)], published=False).iloc[:, 0].set_axis(values.index)
+    )
+    members = [values.notna()] if groups is None else [groups == level for level in groups.cat.categories]
+    parts = [values[who].dropna() for who in members]
     if not is_factor(values):
         yield [
             "M (SD)",

@@ -40,6 +40,8 @@ class Study(Section):
     about: str = ""
     simulated: bool = False
     seed: int = Field(1, ge=0)
+    baseline: str | None = None  # the first session, where sessions are not numbered
+    labels: dict[str, str] = {}
     tables: dict[str, TableEntry] = {}
     participants: Participants = Participants()
     questionnaires: dict[str, QuestionnaireEntry] = {}
@@ -80,12 +82,14 @@ def read_study(path: str | os.PathLike[str]) -> Study:
             raise InputError(f"{path} is over {MOST_BYTES:,} bytes, so it is not a study file.")
         given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. `cogassay init` drafts a study file.") from None
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}. `cogassay init` drafts a study file."
+        ) from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as plain text, encoded as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(
-            f"{path} is not valid TOML: {error}. Text needs straight quotes, as in key = \"text\"; "
+            f'{path} is not valid TOML: {error}. Text needs straight quotes, as in key = "text"; '
             "write paths with / between folders."
         ) from None
     if isinstance(found := given.get("format"), int) and found > FORMAT:
@@ -124,7 +128,11 @@ def _explained(problem: Any, given: Any) -> str:
             given = given[step]
     key = "".join(steps).lstrip(".") or "At the top"
     if kind == "missing":
-        return f"{key}: The key '{problem['loc'][-1]}' is needed." if isinstance(given, dict) else f"{key}: Too few."
+        return (
+            f"{key}: The key '{problem['loc'][-1]}' is needed."
+            if isinstance(given, dict)
+            else f"{key}: Too few."
+        )
     if kind == "value_error":
         return f"{key}: {context['error']}"
     if kind in ("literal_error", "union_tag_invalid"):

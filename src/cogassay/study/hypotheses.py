@@ -16,6 +16,7 @@ class Question(Section):
     task: str | None = None
     model: str | None = None
     method: Method | None = None
+    tolerance: float | None = Field(None, ge=0.05, le=5)
     session: str | None = None
     where: Several[str] = ()
     outliers: float | None = Field(None, gt=0)
@@ -63,6 +64,7 @@ class Repeated(Question):
     measures: dict[str, str] = Field(min_length=1)  # each condition's variable
     outcome: str = "score"
     factor: str = "condition"
+    sessions: Several[str] = ()  # by default, the task's
     by: str | None = None
     analysis: Literal["anova", "mixed"] = "anova"
 

@@ -51,7 +51,9 @@ class Participants(Section):
     @model_validator(mode="after")
     def _groups_are_named(self) -> Self:
         if (self.levels or self.stages) and not self.group:
-            raise ValueError('levels and stages need the variable that forms the groups, as in group = "arm".')
+            raise ValueError(
+                'levels and stages need the variable that forms the groups, as in group = "arm".'
+            )
         return self
 
 

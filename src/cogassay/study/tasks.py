@@ -18,6 +18,7 @@ class Recipe(Section):
     priors: str = "default"
     prior: dict[str, dict[str, float]] = {}
     correlated: bool = False
+    tolerance: float | None = Field(None, ge=0.05, le=5)
     settings: dict[str, Any] = {}
 
 
@@ -34,7 +35,6 @@ class TaskEntry(Recipe, Files):
     task: Definition
     model: str | None = None  # the one that is checked and tested; by default, the best
     expected: str | None = None
-    baseline: str | None = None
     changes: Several[str] = ()
     derived: dict[str, str] = {}
     published: Several[Published] = ()

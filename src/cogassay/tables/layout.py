@@ -52,7 +52,11 @@ class Layout:
     def applied(self, table: pd.DataFrame, decimal: str, names: Names) -> pd.DataFrame:
         """The rows that pass the filters, recoded. Filters see the values as the files have them."""
         for condition in self.where:
-            table = table[self._passes(table, condition, decimal, names)]
+            name = self._column(table, parts_of(condition)[0], names)
+            if not (keep := meets(table, name, condition, decimal)).any():
+                holds = listed(found(table[name])) or "nothing"
+                raise InputError(f"--where '{condition}' leaves no rows. The column {name} holds: {holds}.")
+            table = table[keep]
         for asked, meanings in self.codes.items():
             name = self._column(table, asked, names)
             table = table.assign(**{name: _recoded(table[name], name, meanings)})
@@ -67,32 +71,35 @@ class Layout:
             raise unknown("column", asked, table.columns.drop(ORIGIN))
         return matches[0]
 
-    def _passes(self, table: pd.DataFrame, condition: str, decimal: str, names: Names) -> np.ndarray:
-        if not (parts := CONDITION.fullmatch(condition)):
-            raise InputError(
-                f"--where '{condition}' is not a condition. Write a column, then one of = != < <= > >=, "
-                'then a value, as in --where "block>0". Repeat --where for more conditions.'
-            )
-        name, sign, value = self._column(table, parts[1].strip(), names), parts[2], parts[3]
-        if sign in COMPARISONS:
-            bound = number(value)
-            if bound is None or math.isnan(bound):
-                raise InputError(f"--where '{condition}' needs a number after {sign}.")
-            values, unreadable = as_numbers(table[name], decimal)
-            if unreadable.any():
-                raise InputError(
-                    f"--where '{condition}' needs numbers, but {name} holds "
-                    f"{listed(found(table[name][unreadable]))} ({name_rows(table[unreadable])})."
-                )
-            keep = COMPARISONS[sign](values, bound)
-        else:
-            wanted = {_comparable(item.strip().strip("'\""), name) for item in value.split(",")}
-            among = each(table[name], lambda cell: _comparable(cell, name, decimal) in wanted, bool)
-            keep = among.to_numpy() != (sign == "!=")
-        if not keep.any():
-            holds = listed(found(table[name])) or "nothing"
-            raise InputError(f"--where '{condition}' leaves no rows. The column {name} holds: {holds}.")
-        return keep
+
+def parts_of(condition: str) -> tuple[str, str, str]:
+    """A condition's column, sign and value."""
+    if not (parts := CONDITION.fullmatch(condition)):
+        raise InputError(
+            f"--where '{condition}' is not a condition. Write a column, then one of = != < <= > >=, "
+            'then a value, as in --where "block>0". Repeat --where for more conditions.'
+        )
+    return parts[1].strip(), parts[2], parts[3]
+
+
+def meets(table: pd.DataFrame, name: str, condition: str, decimal: str = ".") -> np.ndarray:
+    """The rows whose column `name` meets the condition."""
+    _, sign, value = parts_of(condition)
+    if sign not in COMPARISONS:
+        wanted = {_comparable(item.strip().strip("'\""), name) for item in value.split(",")}
+        among = each(table[name], lambda cell: _comparable(cell, name, decimal) in wanted, bool)
+        return among.to_numpy() != (sign == "!=")
+    bound = number(value)
+    if bound is None or math.isnan(bound):
+        raise InputError(f"--where '{condition}' needs a number after {sign}.")
+    values, unreadable = as_numbers(table[name], decimal)
+    if unreadable.any():
+        rows = f" ({name_rows(table[unreadable])})" if ORIGIN[0] in table else ""
+        raise InputError(
+            f"--where '{condition}' needs numbers, but {name} holds "
+            f"{listed(found(table[name][unreadable]))}{rows}."
+        )
+    return np.asarray(COMPARISONS[sign](values, bound))
 
 
 def _comparable(cell: Any, name: str, decimal: str = ".") -> float | str:

@@ -54,7 +54,7 @@ def read_trials(
         file_column: A column to add, which holds the name of each row's file.
     """
     resolved = Settings.resolve(task.all_settings, settings)
-    names = {**EVERY_TASK, **{column.name: column.aliases for column in task.columns}}
+    names = names_of(task)
     layout = Layout.of(names, columns, codes, constants, where, file_column)
     parts = read_parts(source, names, layout)
     for part in parts:
@@ -79,6 +79,11 @@ def read_trials(
     if task.amounts and resolved.unit is None:
         resolved = Settings({**resolved, "unit": _unit(task, table)})
     return Trials(task, task.complete(table, resolved), resolved)
+
+
+def names_of(task: Task) -> Names:
+    """Every column that a task's table may have, with its other headers."""
+    return {**EVERY_TASK, **{column.name: column.aliases for column in task.columns}}
 
 
 def _typed(task: Task, cells: pd.DataFrame, decimal: str) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Writing results, so that a spreadsheet shows them safely and a failure never leaves half of them."""
 
 import contextlib
+import json
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -91,6 +92,23 @@ def write_folder(
             replaced = [name for name in dict.fromkeys([*files, *stale]) if (target / name).is_file()]
             _move_all([(target / n, old / n) for n in replaced] + [(new / n, target / n) for n in files])
         undo.pop_all()
+
+
+def write_listed(
+    folder: str | os.PathLike[str],
+    files: Mapping[str, Content],
+    manifest: str,
+    about: Mapping[str, Any],
+    stale: Iterable[str] = (),
+) -> None:
+    """`write_folder`, with a manifest that lists the files, so that the next write knows which to remove."""
+    earlier = []
+    with contextlib.suppress(OSError, KeyError, ValueError, TypeError):
+        names = json.loads(Path(folder, manifest).read_text(encoding="utf-8"))["files"]
+        earlier = [name for name in names if not Path(name).anchor and ".." not in Path(name).parts]
+    listing = {**about, "files": list(files)}
+    text = json.dumps(listing, indent=2, ensure_ascii=False, default=lambda number: number.item())
+    write_folder(folder, {**files, manifest: text + "\n"}, [*earlier, *stale])
 
 
 def _write(path: Path, content: Content) -> None:

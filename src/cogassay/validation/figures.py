@@ -1,6 +1,6 @@
 """The figures of recovery, predictive checks, sweeps and power, each drawn from the result's tables."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import product
 from typing import Any
 
@@ -11,22 +11,19 @@ from matplotlib.figure import Figure
 
 from cogassay import plotting
 from cogassay.plotting import FAINT, INK, SLANTED, finished, look, panels
-from cogassay.validation.origin import Truth
 
 Tables = Mapping[str, pd.DataFrame]
 SHARES = (-0.03, 1.03)
 GUIDE: dict[str, Any] = {"color": FAINT, "linewidth": 0.7, "linestyle": ":", "zorder": 0}
 
 
-def recovery(tables: Tables, truth: Truth) -> Figure:
-    model = truth.model.name
+def recovery(tables: Tables, model: str, positive: Collection[str]) -> Figure:
+    """`positive` parameters get logarithmic axes."""
     estimates, summary = (_where(tables[name], model=model) for name in ("estimates", "recovery"))
     figure, grid = panels(len(summary), 3, height=2.3)
     for axes, row in zip(grid, summary.itertuples(), strict=True):
         own = _where(estimates, parameter=row.parameter)
-        plotting.agreement(
-            axes, own["true"], own["estimate"], truth.priors[row.parameter].transform.name == "exp"
-        )
+        plotting.agreement(axes, own["true"], own["estimate"], row.parameter in positive)
         axes.set(
             title=f"{row.parameter}\nr = {row.correlation:z.2f}, {row.verdict}",
             xlabel="True",

@@ -103,7 +103,8 @@ def recover(
     tables = recovery_tables(origin.truths, results)
     drawn = {}
     for name in tables["estimates"]["model"].unique():
-        drawn[f"recovery_{name}"] = partial(figures.recovery, tables, origin.truths[name])
+        positive = [key for key, prior in origin.truths[name].priors.items() if prior.transform.name == "exp"]
+        drawn[f"recovery_{name}"] = partial(figures.recovery, tables, name, positive)
         if len(origin.truths[name].priors) > 1:
             drawn[f"tradeoffs_{name}"] = partial(figures.tradeoffs, tables["tradeoffs"], name)
     if "confusion" in tables:

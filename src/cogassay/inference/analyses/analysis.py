@@ -1,12 +1,9 @@
 """What the analyses beyond `fit` share: their fits, and a result that prints and saves."""
 
-import json
 import os
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -15,13 +12,12 @@ from cogassay.errors import InputError
 from cogassay.inference.em.importance import TOLERANCE
 from cogassay.inference.estimates.posterior import Posterior
 from cogassay.inference.jobs import examine_job
-from cogassay.inference.plan import EACH, Job, Options, plan
+from cogassay.inference.plan import Job, Options, plan
 from cogassay.inference.result import versions
 from cogassay.modelling.model import Model
 from cogassay.modelling.trials import Trials
 from cogassay.progress import Report, prefixed, silent
-from cogassay.tables import write_folder
-from cogassay.tables.writing import Content
+from cogassay.tables.writing import Content, write_listed
 from cogassay.tasks.catalogue import reference
 
 FORMAT = 1
@@ -53,13 +49,8 @@ class Analysis:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write everything or nothing. Files of an earlier analysis of this kind are replaced or removed."""
         files = self.files() | {f"{self.name}.txt": f"{self!r}\n"}
-        manifest, earlier = Path(folder, f"{self.name}.json"), []
-        with suppress(OSError, KeyError, ValueError, TypeError):
-            earlier = [Path(name).name for name in json.loads(manifest.read_text(encoding="utf-8"))["files"]]
         about = {"format": FORMAT, "analysis": self.name, **self.provenance, "versions": versions()}
-        about |= {"notes": list(dict.fromkeys(self.notes)), "files": list(files)}
-        text = json.dumps(about, indent=2, ensure_ascii=False, default=lambda number: number.item())
-        write_folder(folder, files | {manifest.name: text + "\n"}, stale=earlier)
+        write_listed(folder, files, f"{self.name}.json", about | {"notes": list(dict.fromkeys(self.notes))})
 
 
 def prose(text: str) -> str:
@@ -87,8 +78,10 @@ class Fitter:
         self, trials: Trials, options: Options, covariates: pd.DataFrame | None = None
     ) -> list[tuple[Job, Trials]]:
         """A job for each session, or one for them all in a change model."""
-        if EACH in options.change:
-            raise InputError(f"This analysis takes one model: name what changes, in place of '{EACH}'.")
+        if options.compares_changes:
+            raise InputError(
+                f"This analysis takes one model: name what changes, in place of '{options.change[0]}'."
+            )
         contests, notes = plan(trials, [self.model], options, covariates)
         self.notes += notes
         return [(contest.jobs[0], contest.trials) for contest in contests]

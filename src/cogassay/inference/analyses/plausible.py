@@ -6,7 +6,7 @@ imputations of the participants' true values, and Rubin's rules carry their unce
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,12 +23,21 @@ from cogassay.modelling.model import Model
 from cogassay.modelling.trials import Trials
 from cogassay.progress import Report, showing
 from cogassay.stats.columns import Names, names
-from cogassay.stats.formula import parse
+from cogassay.stats.formula import Formula, parse
 from cogassay.tables import Source, read_table
 from cogassay.tasks.catalogue import get_model
 
 IMPUTATIONS, RESAMPLES = 50, 10_000
 FEWEST_IMPUTATIONS, MOST_IMPUTATIONS = 10, 1000
+Terms = Sequence[str | Sequence[str]]
+
+
+class Drawn(NamedTuple):
+    tables: list[pd.DataFrame]
+    keys: list[tuple[str, str]]  # each parameter, with its session
+    options: Options
+    converged: bool
+    notes: list[str]
 
 
 def mediate(
@@ -46,7 +55,7 @@ def mediate(
 
     The other keywords are those of `regress`.
     """
-    study, covariates = _Study(trials, model, **keywords), names(covariates)
+    study, covariates = PlausibleValues(trials, model, **keywords), names(covariates)
     if mediator not in study.fitted:
         raise unknown("parameter", mediator, study.fitted)
     if both := study.fitted.keys() & {treatment, outcome, *covariates}:
@@ -72,7 +81,7 @@ def regress(trials: Trials, model: str | Model, formula: str, **keywords: Any) -
 
     Keywords: `participants`, `session` (where there are several), `imputations`, and the options of `fit`.
     """
-    study = _Study(trials, model, **keywords)
+    study = PlausibleValues(trials, model, **keywords)
     known = dict.fromkeys([*study.fitted, *([] if study.people is None else study.people), *trials.table])
     parsed = parse(formula, pd.DataFrame(columns=list(known)))
     for name in (parsed.outcome, *parsed.factors, *parsed.others):
@@ -83,19 +92,24 @@ def regress(trials: Trials, model: str | Model, formula: str, **keywords: Any) -
     if not (wanted := [name for name in parsed.others if name in study.fitted]):
         raise InputError(f"The formula's predictors name no fitted parameter: {listed(study.fitted, 30)}.")
 
-    # The outcome takes the parameters' place in each term, which lets their link differ as the analysis does.
-    stand_in = dict.fromkeys(wanted, parsed.outcome) | {name: f"C({name})" for name in parsed.factors}
-    terms = dict.fromkeys(tuple(dict.fromkeys(stand_in.get(n, n) for n in term)) for term in parsed.terms)
     return study.run(
         "regression",
         "coefficients",
         lambda table, _: stats.regression(table, formula, robust=True),
         wanted,
-        list(terms),
+        terms_to_draw_with(parsed, wanted),
     )
 
 
-class _Study:
+def terms_to_draw_with(formula: Formula, wanted: Sequence[str]) -> list[tuple[str, ...]]:
+    """The outcome takes the parameters' place in each term, so that their link can differ alike."""
+    stand_in = dict.fromkeys(wanted, formula.outcome) | {name: f"C({name})" for name in formula.factors}
+    return list(dict.fromkeys(tuple(dict.fromkeys(stand_in.get(n, n) for n in t)) for t in formula.terms))
+
+
+class PlausibleValues:
+    """Posterior draws of participants' parameters. `fitted` names those that can be asked for."""
+
     def __init__(
         self,
         trials: Trials,
@@ -110,6 +124,7 @@ class _Study:
     ) -> None:
         self.options, self.model = Options.of(options), get_model(trials.task, model)
         self.imputations, self.tolerance, self.progress = imputations, tolerance, progress
+        self.rng = np.random.default_rng(self.options.seed)
         self.people = None if participants is None else read_table(participants)
         self.session = None if session is None else str(session)
         if self.options.formula:
@@ -131,30 +146,42 @@ class _Study:
         self.fitted = dict.fromkeys(layout.parameters, layout.sessions)  # the sessions that have each
         self.fitted |= {c.name: layout.sessions[1:] for c in layout.individual if c.name not in self.fitted}
 
+    def drawn(
+        self,
+        wanted: Sequence[str],
+        terms: Terms,
+        report: Report,
+        rehearse: Callable[[pd.DataFrame], object] = lambda table: None,
+    ) -> Drawn:
+        """A table for each draw, with the variables of `terms`. `rehearse` first gets a made-up one."""
+        keys = [(parameter, self._session_of(parameter)) for parameter in wanted]
+        # Without their correlation, the draws of two parameters would be less alike than the true values.
+        options = replace(
+            self.options, formula=formula_of(terms), correlated=self.options.correlated or len(keys) > 1
+        )
+        fitter = Fitter(self.model, report, self.tolerance)
+        ((job, trials),) = fitter.planned(self.trials, options, self.people)
+        people = with_factors(job.population.design)
+        rehearse(people.assign(**{name: self.rng.normal(size=len(people)) for name in wanted}))
+        posterior = fitter.fit(job, trials, options, self.model.name)
+        items = [item for item in reported(posterior) if (item.parameter, item.session) in keys]
+        tables = _completed(people, posterior, items, self.imputations)
+        return Drawn(tables, keys, options, posterior.estimate.converged, fitter.notes)
+
     def run(
         self,
         name: str,
         table: str,
         analysis: Callable[[pd.DataFrame, int], stats.Result],
         wanted: Sequence[str],
-        terms: Sequence[str | Sequence[str]],
+        terms: Terms,
     ) -> Analysis:
-        keys = [(parameter, self._session_of(parameter)) for parameter in wanted]
-        # Without their correlation, the draws of two parameters would be less alike than the true values.
-        options = replace(
-            self.options, formula=formula_of(terms), correlated=self.options.correlated or len(keys) > 1
-        )
         with showing(self.progress) as report:
-            fitter = Fitter(self.model, report, self.tolerance)
-            ((job, trials),) = fitter.planned(self.trials, options, self.people)
-            people, rng = with_factors(job.population.design), np.random.default_rng(options.seed)
-            # A trial run, so that a request that cannot be analysed fails before the fit.
-            analysis(people.assign(**{parameter: rng.normal(size=len(people)) for parameter in wanted}), 0)
-            posterior = fitter.fit(job, trials, options, self.model.name)
+            tables, keys, options, converged, notes = self.drawn(
+                wanted, terms, report, lambda made_up: analysis(made_up, 0)
+            )
             report("pooling the draws")
-            items = [item for item in reported(posterior) if (item.parameter, item.session) in keys]
-            tables = _completed(people, posterior, items, self.imputations)
-            result = stats.pool(lambda completed: analysis(completed, int(rng.integers(2**32))), tables)
+            result = stats.pool(lambda completed: analysis(completed, int(self.rng.integers(2**32))), tables)
 
         what = listed(f"{p} (session {s})" if self.options.change else p for p, s in keys)
         heading = (
@@ -162,12 +189,12 @@ class _Study:
             "on the unconstrained scale, "
             f'from a fit of {self.model.name} with "{options.formula}".'
         )
-        findings = result.table.assign(converged=posterior.estimate.converged)
+        findings = result.table.assign(converged=converged)
         return Analysis(
             name,
             {table: findings},
             [prose(text) for text in (heading, *findings["sentence"])],
-            [*fitter.notes, *result.notes, *result.warnings],
+            [*notes, *result.notes, *result.warnings],
             provenance(self.trials, self.model, options, parameters=keys, imputations=self.imputations),
         )
 

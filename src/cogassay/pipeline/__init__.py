@@ -1,0 +1,1 @@
+"""Running a study file, drafting one, and the example studies."""

@@ -1,0 +1,220 @@
+"""A study's data: read, scored, and with its exclusions made."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from cogassay import stats
+from cogassay.errors import InputError, listed, unknown
+from cogassay.modelling.trials import WHO, Trials
+from cogassay.pipeline.variables import (
+    among,
+    as_groups,
+    computed,
+    in_order,
+    meeting,
+    merged,
+    require,
+    scored,
+    widened,
+)
+from cogassay.storage.collected import Collected, read_collected
+from cogassay.study.file import Study, at_key
+from cogassay.study.people import Exclusion
+from cogassay.tables import read_table
+from cogassay.tables.sources import ORIGIN
+from cogassay.tables.trials import names_of
+from cogassay.tasks.catalogue import own_mistakes, read
+from cogassay.tasks.quality import quality, summaries
+from cogassay.validation.predictive import MOST_GROUPS
+
+EXCLUDED = ["rule", "reason", "participant", "task", "session"]
+
+
+@dataclass
+class Data:
+    """`people` has a row for each participant who is analysed, and `trials` each task's trials."""
+
+    study: Study
+    people: pd.DataFrame = field(init=False)
+    trials: dict[str, Trials] = field(default_factory=dict)
+    scores: dict[str, pd.DataFrame] = field(default_factory=dict)  # each task's model-free summaries
+    excluded: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=EXCLUDED))
+    consistency: list[pd.DataFrame] = field(default_factory=list)  # of each questionnaire
+    flow: pd.DataFrame | None = None
+    factors: pd.DataFrame | None = None
+    cautions: list[str] = field(default_factory=list)
+    collected: Collected | None = None
+
+    def __post_init__(self) -> None:
+        study = self.study
+        self.collected = read_collected(study) if study.collect else None
+        for name, entry in study.tasks.items():
+            with at_key(f"tasks.{name}"):
+                if self.collected and not entry.files and name not in self.collected.trials:
+                    self.cautions.append(f"Nobody has finished the task {name} yet.")
+                else:
+                    self.trials[name] = self._read(name, {})
+                    in_order(self.trials[name].table["session"], study.baseline)
+        self.people = self._variables()
+        with at_key("participants"):
+            self._assign_roles()
+        for position, rule in enumerate(study.exclusions):
+            with at_key(f"exclusions[{position + 1}]"):
+                self._exclude(position, rule)
+        if study.factors:
+            with at_key("factors"):
+                model = stats.cfa(among(self.people, study.factors.where), study.factors.indicators)
+                self.factors, self.people = model.table, merged(self.people, model.scores(self.people))
+        self.scores = {name: _scores(trials) for name, trials in self.trials.items()}
+
+    @property
+    def groups(self) -> pd.Series | None:
+        return self.people[name] if (name := self.study.participants.group) else None
+
+    def sessions(self, task: str) -> list[str]:
+        return in_order(self.trials[task].table["session"], self.study.baseline)
+
+    def read_again(self, task: str, settings: Mapping[str, Any]) -> Trials:
+        """The same people and sessions, under other settings."""
+        if not settings:
+            return self.trials[task]
+        trials, kept = self._read(task, settings), pd.MultiIndex.from_frame(self.trials[task].table[WHO])
+        return trials.where(pd.MultiIndex.from_frame(trials.table[WHO]).isin(kept))
+
+    def _read(self, name: str, settings: Mapping[str, Any]) -> Trials:
+        entry = self.study.tasks[name]
+        if not entry.files and not self.collected:
+            raise InputError('Name its trial files, as in files = ["data/*.csv"].')
+        source = self.collected.trials[name] if self.collected and not entry.files else entry.files
+        return read(entry.task, source, settings={**entry.settings, **settings}, **entry.reading)
+
+    def _variables(self) -> pd.DataFrame:
+        study, tables, items = self.study, dict[str, pd.DataFrame](), set[str]()
+        if self.collected:
+            enrolled = self.collected.participants.loc[lambda t: t["excluded"].isna()].dropna(
+                axis=1, how="all"
+            )
+            tables = {
+                "collect": enrolled,
+                "collect.sessions": self.collected.sessions.astype({"session": str}),
+            }
+        for name, table in study.tables.items():
+            with at_key(f"tables.{name}"):
+                tables[f"tables.{name}"] = read_table(table.files, **table.reading)
+        sources = list(tables.values())
+        for name, entry in study.questionnaires.items():
+            with at_key(key := f"questionnaires.{name}"):
+                tables[key], consistency, own = scored(name, entry, sources, bool(self.collected))
+                self.consistency += [consistency] * bool(len(consistency))
+                items |= set(own)
+        people = pd.DataFrame(index=pd.Index([], dtype=object, name="participant"))
+        for key, table in tables.items():
+            with at_key(key):
+                unscored = (
+                    table
+                    if key.startswith("questionnaires")
+                    else table.drop(columns=[*items], errors="ignore")
+                )
+                people = merged(people, widened(unscored, study.baseline))
+        known = people.index
+        for name, trials in self.trials.items():
+            with at_key(f"tasks.{name}"):
+                self._check_identifiers(name, known)
+                people = merged(
+                    people, _constant_columns(trials).drop(columns=people.columns, errors="ignore")
+                )
+        with at_key("variables"):
+            return computed(people, study.variables)
+
+    def _check_identifiers(self, task: str, known: pd.Index) -> None:
+        players = self.trials[task].participants
+        if len(known) and (strangers := [name for name in players if name not in known]):
+            if len(strangers) == len(players):
+                raise InputError(
+                    f"Nobody in the trials ({listed(players, 3)}) is in the tables ({listed(known, 3)}). "
+                    "Identifiers must match exactly."
+                )
+            self.cautions.append(
+                f"These people did the task {task}, but are in no table: {listed(strangers)}."
+            )
+
+    def _assign_roles(self) -> None:
+        roles, self.flow = self.study.participants, self.collected.flow if self.collected else None
+        stages = [name for names in roles.stages.values() for name in names]
+        require(self.people, [*filter(None, [roles.group, roles.reason]), *stages])
+        if roles.group:
+            self.people[roles.group] = as_groups(self.people[roles.group], roles.levels)
+            if (count := self.people[roles.group].nunique()) > MOST_GROUPS:
+                raise InputError(
+                    f"{roles.group} has {count} values, and a study has at most {MOST_GROUPS} groups."
+                )
+            if roles.stages and self.flow is None:
+                self.flow = stats.consort(self.people, roles.group, roles.stages, reason=roles.reason)
+                self._keep(self.people[roles.group].notna())
+
+    def _exclude(self, position: int, rule: Exclusion) -> None:
+        if rule.task not in (None, *self.study.tasks):
+            raise unknown("task", rule.task, self.study.tasks)
+        everybody = [*self.people.index, *self.excluded["participant"]]
+        if strangers := sorted(set(rule.participants) - set(everybody)):
+            raise unknown("participant", strangers[0], everybody)
+        found = []
+        if rule.task or rule.flags:
+            for name in [one for one in self.trials if rule.task in (None, one)]:
+                trials = self.trials[name]
+                sessions = _sessions_meeting(rule, trials, self.people)
+                found.append(sessions.assign(task=name))
+                gone = pd.MultiIndex.from_frame(trials.table[WHO]).isin(pd.MultiIndex.from_frame(sessions))
+                self.trials[name] = trials.where(~gone)
+        else:
+            gone = _hit(rule, self.people.reset_index())
+            found.append(pd.DataFrame({"participant": self.people.index[gone]}))
+            self._keep(~gone)
+        if empty := [name for name, trials in self.trials.items() if trials.table.empty]:
+            raise InputError(f"It leaves nobody in the task {listed(empty)}.")
+        added = [table.assign(rule=position, reason=rule.reason) for table in found if len(table)]
+        self.excluded = pd.concat([self.excluded, *added], ignore_index=True)
+
+    def _keep(self, who: Any) -> None:
+        self.people = among(self.people[who], [])
+        self.trials = {
+            name: trials.where(trials.table["participant"].isin(self.people.index))
+            for name, trials in self.trials.items()
+        }
+
+
+def _scores(trials: Trials) -> pd.DataFrame:
+    with own_mistakes(trials.task):
+        return summaries(trials)
+
+
+def _constant_columns(trials: Trials) -> pd.DataFrame:
+    """Columns of the trials' own that describe the person, such as a group."""
+    routine = [*names_of(trials.task), *ORIGIN, "missed", "scored"]
+    by_person = trials.table.drop(columns=routine, errors="ignore").groupby(
+        trials.table["participant"], sort=False
+    )
+    return by_person.first().loc[:, by_person.nunique().max() <= 1].rename_axis("participant")
+
+
+def _sessions_meeting(rule: Exclusion, trials: Trials, people: pd.DataFrame) -> pd.DataFrame:
+    with own_mistakes(trials.task):
+        flags = quality(trials)
+        sessions, known = flags.merge(summaries(trials)), flags.attrs["flags"]
+    for flag in rule.flags:
+        if flag not in (*known, "any"):
+            raise unknown(f"{trials.task.name} flag", flag, [*known, "any"])
+    sessions = sessions.join(people.drop(columns=sessions.columns, errors="ignore"), on="participant")
+    return sessions.loc[_hit(rule, sessions), WHO]
+
+
+def _hit(rule: Exclusion, rows: pd.DataFrame) -> Any:
+    if rule.flags:
+        raised = rows["flags"].str.split("; ").map(lambda flags: set(flags) - {""})
+        return raised.map(
+            lambda flags: bool(flags if "any" in rule.flags else flags & set(rule.flags))
+        ).to_numpy()
+    return meeting(rows, rule.where) if rule.where else rows["participant"].isin(rule.participants).to_numpy()

@@ -1,0 +1,285 @@
+"""Every fit that a study needs, each made once."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from cogassay.errors import InputError, listed, unknown
+from cogassay.inference.analyses.plausible import PlausibleValues, Terms
+from cogassay.inference.em.importance import TOLERANCE
+from cogassay.inference.fitting import chosen_models, fit
+from cogassay.inference.jobs import examine_job
+from cogassay.inference.plan import EACH, OR, Options, plan
+from cogassay.inference.result import Fit
+from cogassay.modelling.model import Model
+from cogassay.modelling.sessions import changed_parameters
+from cogassay.modelling.trials import Trials
+from cogassay.pipeline.data import Data
+from cogassay.pipeline.steps import Steps
+from cogassay.pipeline.variables import computed
+from cogassay.progress import Report, prefixed
+from cogassay.report.models import DEFAULT, Compared
+from cogassay.study.tasks import Published, Recipe
+
+CHANGE = "change_"
+Tables = dict[str, pd.DataFrame]
+
+
+class Route(NamedTuple):
+    """A task, with its default way of fitting or a published one."""
+
+    task: str
+    name: str
+    recipe: Recipe
+    trials: Trials
+    models: list[Model]
+    baseline: str
+    seed: int
+
+    @property
+    def published(self) -> Published | None:
+        return self.recipe if isinstance(self.recipe, Published) else None
+
+    @property
+    def tolerance(self) -> float:
+        return self.recipe.tolerance or TOLERANCE
+
+    def options(self, models: Sequence[Model], change: Sequence[str] = (), **more: Any) -> Options:
+        recipe, published = self.recipe, self.published
+        prior = {
+            name: parts for name, parts in recipe.prior.items() if any(name in m.parameters for m in models)
+        }
+        if change:
+            more |= {
+                "change": change,
+                "baseline": self.baseline,
+                "change_form": "published" if published else "default",
+            }
+        averaging = "published" if published else "default"
+        return Options(
+            recipe.method, self.seed, recipe.priors, prior, recipe.correlated, averaging=averaging, **more
+        )
+
+    def in_sessions(self, sessions: Sequence[str]) -> "Route":
+        return self._replace(trials=self.trials.where(self.trials.table["session"].isin(sessions)))
+
+    def of(self, participants: pd.Index) -> "Route":
+        return self._replace(trials=self.trials.where(self.trials.table["participant"].isin(participants)))
+
+
+class Fitted(NamedTuple):
+    tables: Tables
+    options: Mapping[str, Any]
+    notes: list[str]
+
+    def compared(self, route: Route) -> Compared:
+        return Compared(route.name, self.tables["comparison"], self.options, self.notes)
+
+
+def change_of(name: str) -> str:
+    """From a change's name, `change_one-other`, to the way it is asked for, `+one,-other`."""
+    first, *others = re.findall(r"[+-]?[^+-]+", name.removeprefix(CHANGE)) or [""]
+    return ",".join([first if first.startswith("-") or not others else f"+{first}", *others])
+
+
+def parameters_in(name: str) -> set[str]:
+    return set(re.split("[+-]", name.removeprefix(CHANGE))) - {""} if name.startswith(CHANGE) else {name}
+
+
+def changed_by(changes: Sequence[str]) -> list[str]:
+    return [name for change in changes if change != EACH for name in changed_parameters(change)]
+
+
+class Fits:
+    def __init__(self, data: Data, steps: Steps, report: Report) -> None:
+        self.data, self.steps, self.report = data, steps, report
+        self.routes = cache(self._routes)
+
+    @property
+    def imputations(self) -> int:
+        return self.data.study.participants.imputations
+
+    def _routes(self, task: str) -> list[Route]:
+        """The default, then the published ones."""
+        entry, routes = self.data.study.tasks[task], []
+        for number, recipe in enumerate([entry, *entry.published]):
+            trials = self.data.read_again(task, recipe.settings if number else {})
+            name = DEFAULT
+            if isinstance(recipe, Published):
+                name = "Published" + (
+                    f": {recipe.name or number}" if recipe.name or len(entry.published) > 1 else ""
+                )
+            models = chosen_models(trials, recipe.models or entry.models)
+            routes.append(
+                Route(task, name, recipe, trials, models, self.data.sessions(task)[0], self.data.study.seed)
+            )
+        if len({route.name for route in routes}) < len(routes):
+            raise InputError("Two of the published routes have the same name.")
+        return routes
+
+    def main(self, task: str) -> Fit:
+        """All of a task's models by the default route, with one population."""
+        route = self.routes(task)[0]
+        return self.steps.fit(self._main_inputs(task), lambda: self._fit(route, route.models, ()))
+
+    def main_folder(self, task: str) -> Path:
+        return self.steps.place(self._main_inputs(task))
+
+    def candidates(self, task: str, parameters: Sequence[str] = (), named: str | None = None) -> list[Model]:
+        """The models that have these parameters and changes; or the named one, which must."""
+        models = {model.name: model for model in self.routes(task)[0].models}
+        if (named := named or self.data.study.tasks[task].model) is not None:
+            if named not in models:
+                raise unknown("fitted model", named, models)
+            models = {named: models[named]}
+        needed = {name for parameter in parameters for name in parameters_in(parameter)}
+        known = dict.fromkeys(name for model in models.values() for name in model.parameters)
+        if missing := sorted(needed - set(known)):
+            raise unknown(f"parameter of {listed(models, 3)} called", missing[0], known)
+        if able := [model for model in models.values() if needed <= set(model.parameters)]:
+            return able
+        raise InputError(f"None of the models {listed(models)} has all of {listed(sorted(needed))}.")
+
+    def model(self, task: str, parameters: Sequence[str] = (), named: str | None = None) -> Model:
+        """The best of the candidates."""
+        able = self.candidates(task, parameters, named)
+        if len(able) == 1:
+            return able[0]
+        ibic = self.main(task).tables["comparison"].groupby("model")["ibic"].sum()
+        return min(able, key=lambda model: ibic[model.name])
+
+    def compared(self, route: Route) -> Fitted:
+        if route.published:
+            return self.fitted(route, route.models)
+        main = self.main(route.task)
+        return Fitted(dict(main.tables), main.provenance["options"], main.notes)
+
+    def changes(self, route: Route, model: Model) -> Fitted:
+        """The task's rival accounts of what changes between sessions."""
+        return self.fitted(route, [model], [OR.join(self._rivals(route.task, model))])
+
+    def fitted(self, route: Route, models: Sequence[Model], change: Sequence[str] = ()) -> Fitted:
+        """The tables of one fit; or with a prior for each group, of each group's fit, marked by `group`."""
+        parts, notes = dict[str, list[pd.DataFrame]](), []
+        for group, own in self._samples(route).items():
+
+            def compute(own: Route = own) -> tuple[Tables, list[str]]:
+                result = self._fit(own, models, change)
+                return dict(result.tables), result.notes
+
+            options = asdict(own.options(models, change))
+            tables, remarks = self.steps.remembered([own.trials, models, options, own.tolerance], compute)
+            notes += [f"{group}: " * bool(group) + note for note in remarks]
+            for name, table in tables.items():
+                parts.setdefault(name, []).append(table.assign(group=group) if group else table)
+        return Fitted(
+            {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}, options, notes
+        )
+
+    def estimates(self, route: Route, model: Model) -> pd.DataFrame:
+        """Each participant's parameters in each session, with the task's derived quantities."""
+        known = model.name in [one.name for one in route.models]
+        tables = (self.compared(route) if known else self.fitted(route, [model])).tables
+        rows = tables["participants"].loc[lambda t: t["model"] == model.name]
+        if route.published and route.published.average and "averaged" in tables:
+            averaged = tables["averaged"].loc[lambda t: t["parameter"].isin(list(model.parameters))]
+            rows = pd.concat([averaged.drop_duplicates(["participant", "session", "parameter"]), rows])
+        rows = rows.drop_duplicates(["participant", "session", "parameter"])
+        wide = rows.pivot(index=["participant", "session"], columns="parameter", values="estimate")
+        return self.with_derived(route.task, wide[list(model.parameters)])
+
+    def with_derived(self, task: str, estimates: pd.DataFrame) -> pd.DataFrame:
+        formulas = self.data.study.tasks[task].derived
+        return computed(
+            estimates, {n: f for n, f in formulas.items() if self.needed_by(task, n) <= set(estimates)}
+        )
+
+    def needed_by(self, task: str, derived: str) -> set[str]:
+        known = {name for model in self.routes(task)[0].models for name in model.parameters}
+        return known & set(re.findall(r"\w+", self.data.study.tasks[task].derived[derived]))
+
+    def individual_change(self, route: Route, model: Model, name: str, session: str) -> pd.Series:
+        change = change_of(name)
+        rival = change in self._rivals(route.task, model)
+        rows = (self.changes(route, model) if rival else self.fitted(route, [model], [change])).tables[
+            "participants"
+        ]
+        own = (rows["change"] == change) & (rows["parameter"] == name) & (rows["session"] == session)
+        return rows[own].set_index("participant")["estimate"]
+
+    def effects(
+        self, route: Route, model: Model, people: pd.DataFrame, formula: str | None, change: Sequence[str]
+    ) -> tuple[Tables, list[str], bool]:
+        """A fit with a formula: its tables, its notes, and whether it converged."""
+        options, people = route.options([model], change, formula=formula), people.reset_index()
+
+        def compute() -> tuple[Tables, list[str], bool]:
+            (contest,), notes = plan(route.trials, [model], options, people)
+            report = prefixed(self.report, " ".join([route.task, *change, formula or ""]))
+            posterior, tables, caveats, _ = examine_job(
+                contest.jobs[0], contest.trials, options, report, route.tolerance
+            )
+            del tables["participants"]
+            return tables, notes + caveats, posterior.estimate.converged
+
+        return self.steps.remembered([route.trials, model, people, asdict(options), route.tolerance], compute)
+
+    def draws(
+        self, route: Route, model: Model, people: pd.DataFrame, wanted: Sequence[str], terms: Terms
+    ) -> tuple[list[pd.DataFrame], list[str], bool]:
+        """Plausible values of some parameters or changes, by participant; with notes, and convergence."""
+        options = route.options([model], [change_of(name) for name in wanted if name.startswith(CHANGE)])
+        count = self.imputations
+
+        def compute() -> tuple[list[pd.DataFrame], list[str], bool]:
+            keywords = {
+                "participants": people.reset_index(),
+                "imputations": count,
+                "tolerance": route.tolerance,
+            }
+            values = PlausibleValues(route.trials, model, **keywords, **asdict(options))
+            drawn = values.drawn(
+                wanted, terms, prefixed(self.report, f"{route.task}, draws of {listed(wanted)}")
+            )
+            return [table[list(wanted)].reset_index() for table in drawn.tables], drawn.notes, drawn.converged
+
+        inputs = [route.trials, model, people, wanted, terms, asdict(options), route.tolerance, count]
+        tables, notes, converged = self.steps.remembered(inputs, compute)
+        return [table.set_index("participant") for table in tables], notes, converged
+
+    def remembered(self, inputs: Any, compute: Callable[[], Any]) -> Any:
+        return self.steps.remembered(inputs, compute)
+
+    def _rivals(self, task: str, model: Model) -> list[str]:
+        given = self.data.study.tasks[task].changes
+        named = (name for change in given for name in (model.parameters if change == EACH else [change]))
+        signed = (
+            "".join(p if p[:1] in "+-" else f"+{p}" for p in n.replace(" ", "").split(",")) for n in named
+        )
+        return list(dict.fromkeys(change_of(name.removeprefix("+")) for name in signed))
+
+    def _samples(self, route: Route) -> dict[str, Route]:
+        if not route.published or route.published.group_priors == "one":
+            return {"": route}
+        if (groups := self.data.groups) is None:
+            raise InputError(
+                'group_priors = "each" needs groups: name them under [participants], as group = "...".'
+            )
+        samples = {
+            str(level): route.of(who) for level, who in groups.groupby(groups, observed=True).groups.items()
+        }
+        return {level: own for level, own in samples.items() if len(own.trials.table)}
+
+    def _main_inputs(self, task: str) -> list[Any]:
+        route = self.routes(task)[0]
+        return ["fit", route.trials, route.models, asdict(route.options(route.models)), route.tolerance]
+
+    def _fit(self, route: Route, models: Sequence[Model], change: Sequence[str]) -> Fit:
+        report = prefixed(self.report, f"{route.task}, {route.name.lower()}")
+        options = asdict(route.options(models, change))
+        return fit(route.trials, models, tolerance=route.tolerance, progress=report, **options)

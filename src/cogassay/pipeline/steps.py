@@ -1,0 +1,98 @@
+"""Finished steps on disk, each named by a hash of all that it depends on."""
+
+import hashlib
+import json
+import shutil
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from cogassay.errors import InputError
+from cogassay.inference.result import Fit, load
+from cogassay.modelling.model import Model
+from cogassay.modelling.trials import Trials
+from cogassay.tables import write_folder
+from cogassay.tables.sources import ORIGIN
+from cogassay.tasks.catalogue import reference
+from cogassay.validation.journal import code_fingerprint
+
+FOLDER, FORMAT = ".finished-steps", 1
+Result = TypeVar("Result")
+
+
+class Steps:
+    """Threads may share it: a step is computed once, by whoever asks first."""
+
+    def __init__(self, out: Path) -> None:
+        self.folder = out / FOLDER
+        self._locks: dict[Path, threading.Lock] = defaultdict(threading.Lock)
+        self._fits: dict[Path, Fit] = {}
+
+    def remembered(self, inputs: Any, compute: Callable[[], Result]) -> Result:
+        """For results made of plain data and tables. They are JSON, as opening that can run no code."""
+        path = self.place(inputs).with_suffix(".json")
+        with self._locks[path]:
+            with suppress(OSError, ValueError):
+                return _parsed(path.read_text(encoding="utf-8"))
+            text = json.dumps(compute(), default=_plain)
+            write_folder(self.folder, {path.name: text})
+            return _parsed(text)  # so that a first run sees exactly what a rerun will
+
+    def fit(self, inputs: Any, compute: Callable[[], Fit]) -> Fit:
+        """For a whole saved fit, which is kept at `place(inputs)`."""
+        path = self.place(inputs)
+        with self._locks[path]:
+            if path not in self._fits:
+                try:
+                    self._fits[path] = load(path)
+                except InputError:
+                    compute().save(path)
+                    self._fits[path] = load(path)
+            return self._fits[path]
+
+    def place(self, inputs: Any) -> Path:
+        text = json.dumps([code_fingerprint(), inputs], default=_identity)
+        return self.folder / f"v{FORMAT}-{hashlib.sha256(text.encode()).hexdigest()[:32]}"
+
+    def forget_unused(self) -> None:
+        """Old steps may hold the data of people who have since been removed from the study."""
+        for path in set(self.folder.glob("*")) - self._locks.keys():
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _plain(item: Any) -> Any:
+    if isinstance(item, pd.DataFrame):
+        return {"__table__": item.to_dict("list")}
+    return item.item() if isinstance(item, np.generic) else None if pd.isna(item) else list(item)
+
+
+def _parsed(text: str) -> Any:
+    return json.loads(text, object_hook=lambda it: pd.DataFrame(it["__table__"]) if "__table__" in it else it)
+
+
+def _identity(item: Any) -> Any:
+    match item:
+        case pd.DataFrame():
+            orders = [list(item[name].cat.categories) for name in item.select_dtypes("category")]
+            cells = hashlib.sha256(pd.util.hash_pandas_object(item).to_numpy().tobytes()).hexdigest()
+            return [list(item), orders, cells]
+        case Trials():
+            return [_code_of(item.task), dict(item.settings), item.table.drop(columns=ORIGIN)]
+        case Model():
+            return _code_of(item)
+        case partial():
+            return [item.func.__module__, item.func.__name__, item.args, item.keywords]
+    return _plain(item)
+
+
+def _code_of(item: Any) -> list[str]:
+    """A built-in one changes only with the package. A user's own changes with its file."""
+    path, _, name = reference(item).rpartition(":")
+    return [reference(item), Path(path).read_bytes().hex()] if path else [name]

@@ -1,0 +1,1 @@
+"""Results -> a page, with its tables and figures."""

@@ -1,0 +1,93 @@
+"""The report's plots of data and results. Panels, levels and series keep the order of their tables."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy import special
+
+from cogassay import plotting
+from cogassay.plotting import FAINT, INK, SLANTED, finished, look, panels
+
+ZERO: dict[str, Any] = {"color": FAINT, "linewidth": 0.7, "zorder": 0}
+KEYS = ["panel", "x", "series"]
+
+
+def dots(points: pd.DataFrame, centres: pd.DataFrame | None = None, measure: str = "") -> Figure:
+    """Each person's `value` by `panel`, `x` and `series`, with means or else the `centres` given.
+
+    With a `measure`, the panels share it as their axis, and each series is joined by a line.
+    """
+    names, places, series = (list(points[key].unique()) for key in KEYS)
+    apart = not (points["x"] == points["series"]).all()
+    summary = (
+        _means(points) if centres is None else pd.concat([centres, _means(points)]).drop_duplicates(KEYS)
+    )
+    figure, grid = panels(len(names), 3 if len(names) in (5, 6, 9) else 4, 2.1, share_y=bool(measure))
+    width = 0.7 / (len(series) if apart else 1)
+    for axes, name in zip(grid, names, strict=True):
+        for position, level in enumerate(series):
+            aside = (position - (len(series) - 1) / 2) * width * apart
+            own, mean = (t[(t["panel"] == name) & (t["series"] == level)] for t in (points, summary))
+            if own.empty:
+                continue
+            plotting.individuals(axes, own["x"].map(places.index) + aside, own["value"], 0.7 * width)
+            mean = mean.assign(at=mean["x"].map(places.index) + aside).sort_values("at")
+            style = look(position) | {"markersize": 4, "linestyle": "-" if measure else "none"}
+            label = level if apart and len(series) > 1 else None
+            limits = mean["lower"], mean["upper"]
+            plotting.estimates(axes, mean["at"], mean["estimate"], limits, label, **style)
+        crowded = sum(map(len, places)) > 70 / min(len(names) + 1, 5)
+        axes.set_xticks(range(len(places)), map(_short, places), **(SLANTED if crowded else {}))
+        axes.set(title=name, xlim=(-0.55, len(places) - 0.45))
+        if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
+            axes.set_ylabel(measure)
+    return finished(figure)
+
+
+def scatter(points: pd.DataFrame) -> Figure:
+    """A panel for each `outcome` and `predictor`, with `y` against `x` by `series`, and a straight line."""
+    pairs, series = points.groupby(["outcome", "predictor"], sort=False), list(points["series"].unique())
+    figure, grid = panels(len(pairs), 4, 1.9 if len(pairs) > 2 else 2.3)
+    for axes, ((outcome, predictor), own) in zip(grid, pairs, strict=True):
+        for level, rows in own.groupby("series", sort=False):
+            style = look(series.index(level)) | {"markersize": 2.8, "alpha": 0.7, "markeredgewidth": 0}
+            plotting.estimates(axes, rows["x"], rows["y"], None, level if len(series) > 1 else None, **style)
+        if own["x"].nunique() > 1:
+            ends = np.array([own["x"].min(), own["x"].max()])
+            axes.plot(
+                ends, np.polynomial.Polynomial.fit(own["x"], own["y"], 1)(ends), color=INK, linewidth=0.9
+            )
+        axes.set(xlabel=predictor, ylabel=outcome)
+    return finished(figure)
+
+
+def forest(rows: pd.DataFrame, measure: str, columns: int = 2) -> Figure:
+    """An `estimate` with `lower` and `upper` for each `label`, by `panel` and `series`."""
+    labels, names, series = (list(rows[key].unique()) for key in ("label", "panel", "series"))
+    height = 0.7 + len(labels) * max(0.2, 0.11 * len(series) + 0.08)
+    figure, grid = panels(len(names), columns, height, share_y=True)
+    figure.set_figwidth(max(figure.get_figwidth(), 5.6))
+    for axes, name in zip(grid, names, strict=True):
+        axes.axvline(0, **ZERO)
+        for level, own in rows[rows["panel"] == name].groupby("series", sort=False):
+            position = series.index(level)
+            y = own["label"].map(labels.index) + (position - (len(series) - 1) / 2) * 0.7 / len(series)
+            label = level if len(series) > 1 else None
+            plotting.estimates(axes, own["estimate"], y, None, label, **look(position))
+            axes.hlines(y, own["lower"], own["upper"], color=look(position)["color"], linewidth=0.9)
+        axes.set_yticks(range(len(labels)), [textwrap.fill(label, 48) for label in labels])
+        axes.set(title=name, xlabel=measure, ylim=(len(labels) - 0.5, -0.5))
+    return finished(figure)
+
+
+def _means(points: pd.DataFrame) -> pd.DataFrame:
+    cells = points.groupby(KEYS, sort=False)["value"].agg(estimate="mean", se="sem", n="count").reset_index()
+    reach = special.stdtrit(cells["n"] - 1, 0.975) * cells["se"]
+    return cells.assign(lower=cells["estimate"] - reach, upper=cells["estimate"] + reach)
+
+
+def _short(label: str) -> str:
+    return label if len(label) <= 24 else label[:23] + "…"

@@ -1,0 +1,191 @@
+"""Which model won, and by how much."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from cogassay.report import figures
+from cogassay.report.parts import COMPARISON, Answer, Part, Picture, Table
+from cogassay.report.words import capital, grid, if_varied, joined, numbers
+
+DEFAULT = "Default"
+METHODS = {
+    "em": "expectation-maximisation, with each participant's posterior integrated by importance sampling",
+    "laplace": "expectation-maximisation with a Laplace approximation at each participant's mode",
+    "mcmc": "Markov chain Monte Carlo, in four chains run until R-hat was below 1.01 and every effective "
+    "sample size above {min_ess}",
+}
+CRITERIA = {"ibic": "iBIC", "looic": "LOOIC"}
+
+
+class Compared(NamedTuple):
+    """One way of fitting. With a prior for each group, `table` has each group's rows."""
+
+    route: str
+    table: pd.DataFrame
+    options: Mapping[str, Any]
+    notes: Sequence[str]
+
+
+def comparison(
+    stem: str, subject: str, question: str, routes: Sequence[Compared], expected: str | None = None
+) -> Part:
+    """The first route gives the answer. `stem` starts the names of files."""
+    whole = pd.concat([one.table.assign(route=one.route) for one in routes], ignore_index=True)
+    rows = pd.concat([_totals(one.table).assign(route=one.route) for one in routes], ignore_index=True)
+    part = Part(COMPARISON, capital(subject), methods=[_methods(subject, one) for one in routes])
+    part.notes = [f"{one.route}: " * (len(routes) > 1) + note for one in routes for note in one.notes]
+    own = rows[rows["route"] == routes[0].route]
+    best, close = _best(own), _too_close(own)
+    if own["name"].nunique() > 1:
+        sentences = [_lead(own, best), *_disagreements(rows, best)]
+        part.answer = Answer(question, capital(f"the best is {best}"), sentences, not close, expected)
+        part.blocks += [f"{part.answer.verdict}. {' '.join(sentences)}", _picture(stem, rows)]
+    caption = "Lower criteria are better. PXP is the protected probability of being the commonest model."
+    part.blocks.append(Table(f"{stem}comparison", caption, whole, _shown(rows)))
+    if len(failed := rows[~rows["converged"].astype(bool)]):
+        names = (f"{row.name} ({row.route.lower()})" for row in failed.itertuples())
+        part.cautions.append(
+            f"{capital(subject)}: no convergence for {joined(dict.fromkeys(names))}. "
+            "Do not rely on those fits."
+        )
+    if close:
+        part.cautions.append(
+            f"{capital(subject)}: too close to call between {joined([best, *close])}, "
+            "which lie within two standard errors."
+        )
+    return part
+
+
+def _totals(table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each session and model, summed over groups that were fitted apart."""
+    table = table.assign(
+        name=table["change"].map("a change in {}".format) if "change" in table else table["model"]
+    )
+    if "group" not in table:
+        return table
+    summed = [
+        name for name in ("ibic", "looic", "conditional_looic", "population_parameters", "n") if name in table
+    ]
+    how = dict.fromkeys(summed, "sum") | {"converged": "all"}
+    totals = table.groupby(["session", "name"], sort=False).agg(how).reset_index()
+    for name in CRITERIA.keys() & summed:
+        totals[f"{name}_difference"] = totals[name] - totals.groupby("session")[name].transform("min")
+    return totals.sort_values(["session", "ibic"])
+
+
+def _best(rows: pd.DataFrame, criterion: str = "ibic") -> str:
+    return str(rows.groupby("name")[criterion].sum().idxmin())
+
+
+def _too_close(rows: pd.DataFrame) -> list[str]:
+    """Those that no session puts clearly behind its best, and any that wins a session."""
+    behind = (
+        (rows["ibic_difference"] > 2 * rows["ibic_difference_se"]).groupby(rows["name"], sort=False).any()
+    )
+    rivals = [*behind.index[~behind], *rows.loc[rows["ibic_difference"] == 0, "name"]]
+    return [name for name in dict.fromkeys(rivals) if name != _best(rows)]
+
+
+def _lead(rows: pd.DataFrame, best: str) -> str:
+    totals = rows.groupby("name")["ibic"].sum().sort_values()
+    second, sessions = rows[rows["name"] == totals.index[1]], rows["session"].nunique()
+    error = f"standard error {second['ibic_difference_se'].iloc[0]:.0f}"
+    how = f"summed over {sessions} sessions" if sessions > 1 else error
+    return f"It leads {totals.index[1]} by {totals.iloc[1] - totals[best]:.0f} in iBIC ({how})."
+
+
+def _disagreements(rows: pd.DataFrame, best: str) -> list[str]:
+    winners = [
+        (f"{name} ({route.lower()})" if rows["route"].nunique() > 1 else name, _best(own, criterion))
+        for route, own in rows.groupby("route", sort=False)
+        for criterion, name in (CRITERIA | {"conditional_looic": "conditional LOOIC"}).items()
+        if criterion in own and own[criterion].notna().all() and own["name"].nunique() > 1
+    ][1:]
+    agreeing, others = [how for how, winner in winners if winner == best], dict[str, list[str]]()
+    for how, winner in winners:
+        others.setdefault(winner, []).append(how)
+    told = [
+        f"By {joined(ways)}, {winner} leads instead." for winner, ways in others.items() if winner != best
+    ]
+    return [f"It also leads by {joined(agreeing)}."] * bool(agreeing) + told
+
+
+def _picture(stem: str, rows: pd.DataFrame) -> Picture:
+    parts = []
+    for criterion, name in CRITERIA.items():
+        if criterion in rows:
+            own = rows.dropna(subset=criterion)
+            gap, error = own[f"{criterion}_difference"], own[f"{criterion}_difference_se"]
+            panel = name + (", session " + own["session"] if rows["session"].nunique() > 1 else "")
+            columns = {"label": own["name"], "panel": panel, "series": own["route"], "estimate": gap}
+            parts.append(pd.DataFrame(columns | {"lower": gap - 2 * error, "upper": gap + 2 * error}))
+    caption = "Each model's distance from the best, with two standard errors over participants."
+    return Picture(
+        f"{stem}comparison", caption, partial(figures.forest, pd.concat(parts), "Behind the best", 3)
+    )
+
+
+def _shown(rows: pd.DataFrame) -> pd.DataFrame:
+    def column(name: str, form: str = ",.0f") -> list[str]:
+        return numbers(rows.reindex(columns=[name])[name], form)
+
+    def behind(name: str) -> list[str]:
+        pairs = zip(column(f"{name}_difference"), column(f"{name}_difference_se"), strict=True)
+        return [f"{gap} ({error})" if error not in ("", "0") else gap for gap, error in pairs]
+
+    return grid(
+        {
+            "Route": if_varied(rows["route"]),
+            "Session": if_varied(rows["session"]),
+            "Model": rows["name"] + rows["converged"].map({True: "", False: " (not converged)"}),
+            "Population parameters": column("population_parameters"),
+            "iBIC": column("ibic"),
+            "Behind (SE)": behind("ibic"),
+            "LOOIC": column("looic"),
+            "Behind (SE) ": behind("looic"),
+            "Conditional LOOIC": column("conditional_looic"),
+            "PXP": column("protected_exceedance", ".2f"),
+        },
+        2,
+    )
+
+
+def _methods(subject: str, one: Compared) -> str:
+    options, table = one.options, one.table
+    how = METHODS[options["method"]].format(**options)
+    how = (
+        f"Markov chain Monte Carlo, in four chains of {options['draws']:,} draws" if options["draws"] else how
+    )
+    priors = "hBayesDM's" if options["priors"] == "hbayesdm" else "cogassay's default"
+    text = (
+        f"{capital(subject)}{f' ({one.route.lower()})' * (one.route != DEFAULT)}: "
+        f"{joined(table['model'].unique(), 30)} "
+        f"{'were' if table['model'].nunique() > 1 else 'was'} fitted by {how} (seed {options['seed']}). "
+        f"Transformed parameters were {'correlated' if options['correlated'] else 'independent'} "
+        "and normal in "
+        f"{'each group' if 'group' in table else 'one population'}, under {priors} priors"
+        + f", changed for {joined(options['prior'])}" * bool(options["prior"])
+        + "."
+    )
+    if options["change"]:
+        others = (
+            "the other parameters were identical across sessions"
+            if options["change_form"] == "published"
+            else "the other parameters could shift in the population, and changes correlated with baselines"
+        )
+        text += (
+            " Sessions were fitted jointly, with an individual change in "
+            f"{joined(table['change'].unique(), 30)}"
+        )
+        text += f"{' in turn' * (table['change'].nunique() > 1)}; {others}."
+    text += f" The iBIC's Monte Carlo error was at most {table['ibic_mcse'].max():.2f}."
+    if "looic" in table:
+        text += (
+            " LOOIC left out one participant at a time, with their parameters integrated out; "
+            "the conditional "
+            "LOOIC keeps them, as hBayesDM does."
+        )
+    return text
