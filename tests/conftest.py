@@ -26,3 +26,13 @@ def browser():
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture(scope="session")
+def jspsych():
+    """No server starts without it."""
+    from cogassay.server.playing.readiness import JSPSYCH
+
+    if not JSPSYCH.is_file():
+        pytest.skip("cogassay was installed without npm, and so without jsPsych")
+    return JSPSYCH

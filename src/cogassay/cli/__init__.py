@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cogassay.cli import clinical, collecting, fitting, studies, tasks, validation
+from cogassay.cli import clinical, collecting, fitting, playing, studies, tasks, validation
 from cogassay.errors import InputError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ for command in (
     *clinical.COMMANDS,
     *validation.COMMANDS,
     *collecting.COMMANDS,
+    *playing.COMMANDS,
 ):
     app.command()(command)
 

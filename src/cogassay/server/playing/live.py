@@ -51,6 +51,6 @@ class Live:
                 "check": self.check,
                 **{name: getattr(scene, name) for name in ("kind", "view", "options", "seconds", "trial")},
                 "stage": sitting.stage,
-                "progress": sitting.done / max(sitting.length, 1),
+                "progress": sitting.done / sitting.length if sitting.length else None,
             }
         }

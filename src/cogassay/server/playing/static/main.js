@@ -15,6 +15,12 @@ const run = new Run();
 const pauseButton = document.getElementById("pause");
 pauseButton.addEventListener("click", () => run.interrupt("asked"));
 
+function showProgress(share) {
+  const bar = document.querySelector("progress");
+  bar.classList.toggle("idle", share === null);
+  bar.value = share;
+}
+
 async function arrive(display) {
   const opening = !document.body.dataset.position;
   const slow = setTimeout(() => {
@@ -27,7 +33,7 @@ async function arrive(display) {
   if (opening) run.notice = run.scene.trial ? "returned" : null;
   document.body.dataset.position = run.scene.position;
   document.getElementById("stage").textContent = words[run.scene.stage];
-  document.querySelector("progress").value = run.scene.progress;
+  showProgress(run.scene.progress);
 }
 
 async function play(display) {
@@ -53,7 +59,7 @@ async function notify(display) {
 
 async function end(display) {
   pauseButton.disabled = true;
-  document.querySelector("progress").value = 1;
+  showProgress(1);
   await card(display, page(run.ending), [html("button.main", words.continue)]);
   await leave();
 }

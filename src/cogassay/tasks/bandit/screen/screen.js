@@ -5,19 +5,19 @@ import { settings, words } from "/playing/words.js";
 
 // Colours and emblems that suggest neither good nor bad. Practice has plain boxes, so nothing carries over.
 const BOXES = [
-  { colour: "#7fb2dd", emblem: "M50 53a11 11 0 1 0 .01 0Z" },
-  { colour: "#e9bf62", emblem: "M50 52 63 75H37Z" },
-  { colour: "#b69bd6", emblem: "M40 54H60V74H40Z" },
-  { colour: "#76c3c4", emblem: "M50 51 63 64 50 77 37 64Z" },
+  { colour: "#7fb2dd", emblem: "M50 39a12 12 0 1 0 .01 0Z" },
+  { colour: "#e9bf62", emblem: "M50 36 64 61H36Z" },
+  { colour: "#b69bd6", emblem: "M39 40H61V62H39Z" },
+  { colour: "#76c3c4", emblem: "M50 36 64 51 50 66 36 51Z" },
 ];
-const PLAIN = { colour: "#cfd3d0" };
+const PLAIN = { colour: "#dccdb4", emblem: "M45 43H55V58H45Z" };
 
 function box({ colour, emblem }) {
   return drawing(
-    svg("rect", { x: 16, y: 42, width: 68, height: 44, rx: 5, fill: colour }),
-    svg("rect", { x: 10, y: 26, width: 80, height: 17, rx: 5, fill: colour }),
-    svg("path", { d: "M40 26v-4a4 4 0 0 1 4-4h12a4 4 0 0 1 4 4v4", fill: "none" }),
-    emblem && svg("path", { d: emblem, fill: "white" }),
+    svg("path", { d: "M9 48V38Q9 18 29 18H71Q91 18 91 38V79Q91 83 87 83H13Q9 83 9 79Z", fill: colour }),
+    svg("path", { d: "M21 19.5V83H30V18ZM79 19.5V83H70V18Z", fill: "white", "fill-opacity": 0.55 }),
+    svg("path", { d: "M9 48H91" }),
+    svg("path", { d: emblem, fill: "white" }),
   );
 }
 

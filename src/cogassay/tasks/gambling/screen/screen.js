@@ -47,6 +47,7 @@ const GAIN_ONLY = { gain: 12, loss: 0, sure: 5, gamble_side: 1 };
 
 export const scenes = { trial };
 export const figures = {
+  welcome: () => html("div.wheels", wheels({ ...MIXED, gain: 8, loss: 4 }, false)),
   mixed: () => html("div.wheels", wheels(MIXED, false)),
   gain_only: () => html("div.wheels", wheels(GAIN_ONLY, false)),
   controls: () => html("div.wheels", wheels(MIXED)),

@@ -25,16 +25,25 @@ function arrow(from, to, action, aside) {
   );
 }
 
+/** Drawn, as two minus signs run together in many fonts. They are sorted, so as not to tell which move is which. */
+function signs(outcomes) {
+  const [first, second] = [...outcomes].sort().map((outcome) => [...SIGNS[outcome]]);
+  const marks = [...first, "|", ...second];
+  const strokes = { "+": ["gain", "M-4.5 0H4.5M0-4.5V4.5"], "−": ["loss", "M-4 0H4"], "|": ["between", "M0-8V8"] };
+  return marks.map((mark, index) => {
+    const [kind, d] = strokes[mark];
+    return svg("path", { class: `sign ${kind}`, d, transform: `translate(${14 * index - 7 * (marks.length - 1)} 14)` });
+  });
+}
+
 function room(state, outcomes) {
-  // Sorted, so that the signs do not tell which move brings which.
-  const signs = outcomes && [...outcomes[state]].sort().map((outcome) => SIGNS[outcome]);
   return svg(
     "g",
     { class: "room", transform: `translate(${centre(state)})` },
     svg("circle", { class: "ring", r: ROOM + 5 }),
     svg("circle", { r: ROOM }),
-    svg("text", { class: "number", y: signs ? -12 : 0 }, state + 1),
-    signs && svg("text", { class: "signs", y: 15 }, signs.join(" / ")),
+    svg("text", { class: "number", y: outcomes ? -13 : 0 }, state + 1),
+    outcomes && signs(outcomes[state]),
     svg("path", { class: "flag", d: "M27-22V-54L52-45 27-36" }),
   );
 }
@@ -44,7 +53,7 @@ export class Board {
     const arrows = maze?.flatMap((ends, from) =>
       ends.map((to, action) => arrow(from, to, action, maze[to].includes(from) ? 9 : 0)),
     );
-    this.rooms = (maze ?? outcomes ?? Array.from({ length: 6 })).map((_, state) => room(state, outcomes));
+    this.rooms = Array.from({ length: 6 }, (_, state) => room(state, outcomes));
     this.rooms[target]?.classList.add("target");
     this.middle = html("div.middle");
     this.element = html("div.board", svg("svg", { viewBox: "-184 -168 368 328" }, arrows, this.rooms), this.middle);

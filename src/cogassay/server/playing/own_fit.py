@@ -1,0 +1,45 @@
+"""One person's fit, in the few numbers that mean something for one person."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from cogassay.inference.result import Fit
+from cogassay.tables import text_table
+from cogassay.tasks.quality import summaries
+
+MOST_SCORES = 8
+
+
+class OwnFit(NamedTuple):
+    best: str
+    parameters: pd.DataFrame
+    models: pd.DataFrame
+    scores: pd.DataFrame
+    notes: list[str]
+
+    @classmethod
+    def of(cls, fit: Fit) -> "OwnFit":
+        model = fit.model()
+        own = fit.participants[fit.participants["model"] == fit.best]
+        parameters = own[["parameter", "estimate", "lower", "upper"]].assign(
+            typical=own["parameter"].map({name: median for name, (median, _) in model.typical.items()}),
+            meaning=[model.parameters[name].about for name in own["parameter"]],
+        )
+        models = fit.comparison[["model", "ibic_difference"]].set_axis(["model", "iBIC behind best"], axis=1)
+        scores = summaries(fit.trials).drop(columns=["participant", "session"]).iloc[0].dropna()
+        scores = scores[:MOST_SCORES].rename_axis("score").reset_index(name="value")
+        notes = list(fit.notes)
+        if flags := fit.quality["flags"].fillna("").iloc[0]:
+            notes.append(f"In a study, this session would be flagged: {flags}.")
+        if len(vague := own.loc[~own["identified"].astype(bool), "parameter"]):
+            notes.append(f"Your choices say little about {', '.join(vague)}.")
+        return cls(fit.best, parameters, models, scores, notes)
+
+    def __str__(self) -> str:
+        parts = [
+            f"Your parameters under {self.best}, the best model by iBIC, with 95% intervals:",
+            text_table(self.parameters),
+            text_table(self.models, "{:.1f}"),
+        ]
+        return "\n\n".join([*parts, *(f"Note: {note}" for note in self.notes)])
