@@ -75,6 +75,7 @@ def commands(studies):
 def integrator(trials):
     """The starting population, and a function from a population's means and SDs to its deviance."""
     from cogassay.inference.em.bank import fill
+    from cogassay.inference.em.warp import Affine, Warp
     from cogassay.inference.jobs import fit_job
     from cogassay.inference.plan import Options, plan
 
@@ -84,7 +85,11 @@ def integrator(trials):
 
     def deviance(mean, sd):
         normal, rng = population.at(np.append(mean, np.log(sd))), np.random.default_rng(0)
-        proposals, rows = bank.posteriors(bank.weigh(normal).of_draws), np.full(len(bank.centre), 16)
+        centre, covariance = bank.posteriors(bank.weigh(normal).of_draws)
+        proposals, rows = (
+            Warp.straight(Affine.of(centre, np.linalg.cholesky(covariance))),
+            np.full(len(centre), 16),
+        )
         fresh = fill(posterior.cohort, population, normal, proposals, None, rows, 512, rng)
         return -2 * fresh.weigh(normal).log_marginal.sum()
 

@@ -26,8 +26,6 @@ from cogassay.modelling.workers import small_algebra
 from cogassay.progress import Report, silent
 
 TOLERANCE_BEFORE_SAMPLING = 0.6
-# A formula adds noise to the deviance. Drawing all of it away would double the time, for no better test.
-TOLERANCE_WITH_FORMULA = 0.38
 
 
 class Outcome(NamedTuple):
@@ -104,8 +102,6 @@ def _estimated(
     else:
         if options.method == "mcmc":
             tolerance = max(tolerance, TOLERANCE_BEFORE_SAMPLING)
-        elif options.formula:
-            tolerance = max(tolerance, TOLERANCE_WITH_FORMULA)
         estimate = fit_em(cohort, job.population, rng, tolerance, report)
     return Posterior(cohort, job.population, estimate, rng, job.change)
 

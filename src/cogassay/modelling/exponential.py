@@ -17,7 +17,7 @@ def exp(x: Array) -> Array:
         return jnp.exp(x)
     power = jnp.clip(x * float(np.log2(np.e)), -127, 127)
     whole = jnp.floor(power)
-    series = POWERS_OF_FRACTION[0]
+    series = jnp.full_like(x, POWERS_OF_FRACTION[0])
     for coefficient in POWERS_OF_FRACTION[1:]:
         series = series * (power - whole) + coefficient
     bits = lax.bitcast_convert_type(whole + WHOLE_IN_LOW_BITS, jnp.int32) << 23

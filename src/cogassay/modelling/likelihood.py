@@ -52,7 +52,11 @@ class Likelihood:
 
     def __call__(self, draws: Sequence[np.ndarray], records: np.ndarray) -> np.ndarray:
         """(rows, draws) log-likelihoods in single precision, from one such array for each parameter."""
-        values = self._evaluate(draws, self.bounds[records], double=False)[0]
+        return self.between(draws, self.bounds[records])
+
+    def between(self, draws: Sequence[np.ndarray], bounds: np.ndarray) -> np.ndarray:
+        """Likewise, for trials that start where a record does, and may stop early."""
+        values = self._evaluate(draws, bounds, double=False)[0]
         return np.where(values < np.inf, values, -np.inf)  # overflow far out in a proposal's tails
 
     def exact(self, points: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

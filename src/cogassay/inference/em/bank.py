@@ -4,32 +4,21 @@ Likelihoods are the costly part, and they do not depend on the population. So on
 participant's marginal likelihood and posterior under any population near the one it was drawn for.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from cogassay.inference.em.proposal import GRID, Gaussians, Proposal
+from cogassay.inference.em.points import GRID
+from cogassay.inference.em.proposal import Gaussians, Peaks, Proposal, proposals
+from cogassay.inference.em.rows import Rows
+from cogassay.inference.em.warp import Warp
 from cogassay.inference.hierarchy.cohort import Cohort, with_shifts
 from cogassay.inference.hierarchy.population import Normal, Population
 from cogassay.modelling.workers import in_parallel
 
 DRAWS_A_PART = 2**15  # small enough to stay in a core's cache
-
-
-class Rows:
-    """Rows grouped by participant. A participant whose posterior is awkward gets more of them."""
-
-    def __init__(self, counts: np.ndarray) -> None:
-        self.counts = counts
-        self.first = np.cumsum(counts) - counts
-        self.owner = np.repeat(np.arange(len(counts)), counts)
-
-    def sum(self, values: np.ndarray, axis: int = 0) -> np.ndarray:
-        return np.add.reduceat(values, self.first, axis=axis, dtype=float)
-
-    def max(self, values: np.ndarray, axis: int = 0) -> np.ndarray:
-        return np.maximum.reduceat(values, self.first, axis=axis)
 
 
 class Weights(NamedTuple):
@@ -79,20 +68,24 @@ class Bank:
     def moments(self, weights: np.ndarray, count: int | None = None) -> Gaussians:
         """Each participant's posterior mean and covariance of the first `count` statistics."""
 
-        def of_part(part: slice) -> tuple[np.ndarray, np.ndarray]:
-            weighted = self.statistics[part, :count] * weights[part, None]
-            return weighted.sum(axis=-1), weighted @ self.statistics[part, :count].mT
+        def of_part(who: slice) -> tuple[np.ndarray, np.ndarray]:
+            rows, own = self.rows.of(who)
+            return rows.moments(self.statistics[own, :count], weights[own])
 
-        parts = zip(*in_parallel(of_part, _parts(*weights.shape)), strict=True)
-        mean, square = (self.rows.sum(np.concatenate(part)) for part in parts)
-        return Gaussians(mean, square - mean[:, :, None] * mean[:, None, :])
+        return Gaussians(*self.gathered(of_part))
+
+    def gathered(self, function: Callable[[slice], tuple[np.ndarray, ...]]) -> list[np.ndarray]:
+        """Arrays over all participants, which `function` makes for runs of them, in parallel."""
+        count = len(self.centre)
+        found = in_parallel(function, _parts(count, self.log_ratio.size // count))
+        return [np.concatenate(arrays) for arrays in zip(*found, strict=True)]
 
     def posteriors(self, weights: np.ndarray) -> Gaussians:
         mean, covariance = self.moments(weights, self.population.size)
         return Gaussians(mean + self.centre, covariance)
 
     def effective_draws(self, weights: np.ndarray) -> np.ndarray:
-        return 1 / self.rows.sum(np.einsum("rk,rk->r", weights, weights))
+        return self.rows.effective_draws(weights)
 
     def variance(self, weights: np.ndarray) -> np.ndarray:
         """The Monte Carlo variance of each log marginal likelihood, from the spread of independent rows."""
@@ -121,34 +114,38 @@ def fill(
     cohort: Cohort,
     population: Population,
     normal: Normal,
-    fitted: Gaussians,
-    peaks: Gaussians | None,
+    fitted: Warp,
+    peaks: Peaks | None,
     counts: np.ndarray,
     width: int,
     rng: np.random.Generator,
 ) -> Bank:
     """A new bank with `counts` rows of `width` draws for each participant. Its slopes are left at 0."""
     rows, size, shifts = Rows(counts), population.size, normal.shift.shape[1]
-    wide = Gaussians(normal.mean, (normal.factor @ normal.factor.mT)[population.group])
-    proposal = Proposal(fitted, [wide] if peaks is None else [wide, peaks])
     held = size + len(population.products[0])
     statistics = np.zeros((len(rows.owner), held + shifts, width), np.float32)
     log_ratio = np.empty((len(rows.owner), width), np.float32)
-    scrambles = rng.integers(GRID, size=(len(rows.owner), size + 1), dtype=np.uint16)
+    offsets = rng.integers(GRID, size=(len(rows.owner), size), dtype=np.uint16)
 
-    def fill_part(part: slice) -> None:
+    def fill_part(work: tuple[Proposal, np.ndarray]) -> None:
+        proposal, part = work
         owner = rows.owner[part]
-        draws, log_density = proposal.draw(owner, scrambles[part], width)
-        statistics[part, :held] = statistics_of(population, draws)
-        draws += proposal.centre.astype(np.float32)[owner, :, None]
+        draws, log_density = proposal.draw(owner, offsets[part])
+        statistics[part, :held] = statistics_of(population, draws - fitted.affine.centre[owner])
         log_likelihood = cohort.log_likelihood(with_shifts(draws, normal.shift[owner]), owner)
         log_ratio[part] = np.maximum(log_likelihood, -1e30) - log_density
 
-    in_parallel(fill_part, _parts(len(rows.owner), width))
+    mixtures = proposals(population, normal, fitted, peaks, width)
+    served = [(proposal, np.flatnonzero(proposal.who[rows.owner])) for proposal in mixtures]
+    in_parallel(
+        fill_part, [(proposal, own[part]) for proposal, own in served for part in _parts(len(own), width)]
+    )
+    centre = fitted.affine.centre[..., 0].astype(float)
     curvature = np.zeros((len(counts), shifts, shifts))
-    return Bank(population, rows, proposal.centre, normal.shift, statistics, log_ratio, curvature)
+    return Bank(population, rows, centre, normal.shift, statistics, log_ratio, curvature)
 
 
-def _parts(rows: int, width: int) -> list[slice]:
-    step = max(min(DRAWS_A_PART // width, -(-rows // 2)), 1)
-    return [slice(first, first + step) for first in range(0, rows, step)]
+def _parts(count: int, draws_each: int) -> list[slice]:
+    """Runs of equal length, in a number that two cores can share evenly."""
+    number = min(2 * -(-count * draws_each // (2 * DRAWS_A_PART)), count)
+    return [slice(count * index // number, count * (index + 1) // number) for index in range(number)]

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from cogassay.errors import InputError, listed
+from cogassay.inference.em.adapting import adapted
 from cogassay.inference.em.bank import Bank, Weights, fill
-from cogassay.inference.em.modes import far_peaks
 from cogassay.inference.em.newton import maximise
+from cogassay.inference.em.peaks import far_peaks, first_peaks
 from cogassay.inference.em.proposal import Gaussians
 from cogassay.inference.em.shifts import with_slopes
+from cogassay.inference.em.warp import Warp
 from cogassay.inference.hierarchy.cohort import Cohort
 from cogassay.inference.hierarchy.population import Population
 from cogassay.progress import Report, silent
@@ -43,7 +45,7 @@ def fit_em(
     report: Report = silent,
 ) -> Estimate:
     """`tolerance` is the Monte Carlo SD of the deviance to aim for."""
-    vector, fitted = _search(cohort, population, rng, report)
+    vector, fitted, log_marginal = _search(cohort, population, rng, report)
     count = len(cohort.participants)
     budget = (tolerance / 2) ** 2 * max(1, count / LARGE_STUDY)
     most = MOST_ROWS * np.clip(LARGE_STUDY / count, 0.25, 8)
@@ -51,7 +53,7 @@ def fit_em(
     least = max(2 * _least_rows(population), min(int(32 / tolerance**2 / count), 16))
     report("looking for second peaks")
     effort = 28e3 / tolerance**2 / min(count, LARGE_STUDY)
-    peaks = far_peaks(cohort, population, population.at(vector), fitted, effort, rng)
+    peaks = far_peaks(cohort, population, population.at(vector), fitted.affine, log_marginal, effort, rng)
     rows = np.full(count, least)
     for number in range(MOST_FINAL_ROUNDS):
         report(f"integrating with {rows.sum() * FINAL_WIDTH:,} draws")
@@ -61,17 +63,18 @@ def fit_em(
         vector, information, weights, gain, to_gain = maximise(bank, vector, steps=8)
         influence = _influence(bank, vector, information, weights)
         variance = bank.variance(influence)
-        wanted = _rows_wanted(bank, influence, variance, budget, least)
+        # Aim below the budget, as a bank that falls short is wasted.
+        wanted = _rows_wanted(bank, influence, variance, 0.7 * budget, least)
         settled = bool(gain < 1 + _chance_gain(bank, weights) and to_gain < 0.5)
         # Where the population is barely informed, the bank's noise never lets the last steps vanish.
         polished = to_gain < tolerance**2 / 8 or number > 3
-        precise = variance.sum() < 1.5 * budget and (wanted < 8 * rows).all()
+        precise = variance.sum() < 1.25 * budget and (wanted < 8 * rows).all()
         if settled and polished and (precise or rows.mean() >= most):
             break
         # While proposals still improve, a moderate bank is a better buy than the full one.
         growth = 1.5 if not settled else 8 if wanted.sum() < 8 * rows.sum() else 3
         share = min(1, min(growth * rows.mean(), 1.05 * most) / wanted.mean())
-        fitted = _adapted(bank, weights, fitted)
+        fitted = adapted(bank, weights.of_draws, fitted, normal)
         rows = np.maximum(np.round(wanted * share), least).astype(int)
         if number + 1 < MOST_FINAL_ROUNDS:
             del bank, weights, influence  # or two banks would be in memory at once
@@ -80,38 +83,33 @@ def fit_em(
 
 def _search(
     cohort: Cohort, population: Population, rng: np.random.Generator, report: Report
-) -> tuple[np.ndarray, Gaussians]:
-    """Move the population and the proposals from the prior until both stand still.
+) -> tuple[np.ndarray, Warp, np.ndarray]:
+    """The population, proposals and log marginal likelihoods, once the first two stand still.
 
     The population starts wide. A narrow one can settle on a lower peak, at which a parameter that would
     explain a few unusual participants is never tried far enough out.
     """
-    vector = population.start()
-    normal = population.at(vector)
-    fitted = Gaussians(normal.mean, 2 * (normal.factor @ normal.factor.mT)[population.group])
+    vector, count, least = population.start(), len(cohort.participants), _least_rows(population)
     vector[population.sds] += np.log(2)
-    count = len(cohort.participants)
-    least = _least_rows(population)
+    fitted = Warp.straight(first_peaks(cohort, population, population.at(vector), rng))
     rows = np.full(count, least)
     for number in range(MOST_ROUNDS):
         report(f"finding posteriors, round {number + 1}")
-        bank = fill(cohort, population, population.at(vector), fitted, None, rows, SEARCH_WIDTH, rng)
+        normal = population.at(vector)
+        bank = fill(cohort, population, normal, fitted, None, rows, SEARCH_WIDTH, rng)
         _check_likelihoods(cohort, bank)
-        weights, gain = bank.weigh(population.at(vector)), np.inf
+        weights, gain = bank.weigh(normal), np.inf
         # Steps taken on a handful of draws would leave it to chance which of several modes is reached.
         if np.median(bank.effective_draws(weights.of_draws)) > 2 * population.size or number >= 8:
-            bank = with_slopes(bank, cohort, population.at(vector), rng)
-            vector, _, weights, gain, _ = maximise(bank, vector, steps=1, weights=weights)
-        before, fitted = fitted, _adapted(bank, weights, fitted)
-        shrinkage = np.mean(np.linalg.slogdet(before.covariance)[1] - np.linalg.slogdet(fitted.covariance)[1])
-        effective = bank.effective_draws(weights.of_draws)
-        still = abs(shrinkage) < 0.08 * population.size and gain < 1 + count / 100 + _chance_gain(
-            bank, weights
-        )
-        if still:
+            bank = with_slopes(bank, cohort, normal, rng)
+            vector, _, weights, gain, _ = maximise(bank, vector, steps=2, weights=weights)
+        before, fitted = fitted, adapted(bank, weights.of_draws, fitted, population.at(vector))
+        narrowing = np.mean(before.affine.log_volume - fitted.affine.log_volume) / population.size
+        if abs(narrowing) < 0.04 and gain < 1 + count / 100 + _chance_gain(bank, weights):
             break
-        rows = np.where((effective < 3 * population.size * rows / least) & (number > 3), 4 * least, least)
-    return vector, fitted
+        sparse = bank.effective_draws(weights.of_draws) < 5 * population.size * rows / least
+        rows = np.where(sparse & (number > 0), 4 * least, least)
+    return vector, fitted, weights.log_marginal
 
 
 def _least_rows(population: Population) -> int:
@@ -122,20 +120,6 @@ def _least_rows(population: Population) -> int:
 def _chance_gain(bank: Bank, weights: Weights) -> float:
     """A generous bound on what maximising gains from a new bank's noise alone."""
     return float(bank.population.count * np.mean(5 / bank.effective_draws(weights.of_draws)))
-
-
-def _adapted(bank: Bank, weights: Weights, fitted: Gaussians) -> Gaussians:
-    """Proposals moved toward the posteriors, as far as the bank's effective size justifies."""
-    size, flattened = bank.population.size, weights.of_draws
-    for _ in range(6):  # a few draws that dominate would collapse the covariance
-        sparse = (bank.effective_draws(flattened) < size + 2)[bank.rows.owner]
-        if not sparse.any():
-            break
-        flattened = np.where(sparse[:, None], flattened**0.6, flattened)
-        flattened /= bank.rows.sum(flattened.sum(axis=1)).astype(np.float32)[bank.rows.owner, None]
-    mean, covariance = bank.posteriors(flattened)
-    kept = (size / (size + bank.effective_draws(flattened)))[:, None, None]
-    return Gaussians(mean, (1 - kept) * covariance + kept * fitted.covariance)
 
 
 def _influence(bank: Bank, vector: np.ndarray, information: np.ndarray, weights: Weights) -> np.ndarray:
@@ -157,9 +141,11 @@ def _rows_wanted(
     Shares follow the effective sizes. The measured variances only set the total, since picking out
     participants by their own would bias the error that is reported.
     """
-    counts = bank.rows.counts
-    independent = np.maximum(1 / bank.effective_draws(influence) - 1 / (counts * FINAL_WIDTH), 1e-9)
-    spread = np.sqrt(independent * counts * np.clip(variance.sum() / independent.sum(), 0.3, 2))
+    counts, draws = bank.rows.counts, bank.rows.counts * FINAL_WIDTH
+    independent = np.maximum(draws / bank.effective_draws(influence) - 1, 1e-6)
+    # A lattice removes most of a small variance, which is smooth, and little of a large one, which is not.
+    expected = independent**2 / (independent + 7) / draws
+    spread = np.sqrt(expected * counts * np.clip(variance.sum() / expected.sum(), 0.3, 3))
     return np.clip(np.round(spread * spread.sum() / budget), least, 16 * MOST_ROWS).astype(int)
 
 

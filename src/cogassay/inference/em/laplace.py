@@ -8,11 +8,13 @@ import numpy as np
 from scipy import special
 
 from cogassay.errors import InputError
-from cogassay.inference.em.bank import Bank, Rows, statistics_of
+from cogassay.inference.em.bank import Bank, statistics_of
 from cogassay.inference.em.importance import Estimate
 from cogassay.inference.em.modes import climb
 from cogassay.inference.em.newton import damped_steps, derivatives, positive
-from cogassay.inference.em.proposal import GRID, Gaussians, sobol
+from cogassay.inference.em.points import GRID, lattice
+from cogassay.inference.em.proposal import Gaussians
+from cogassay.inference.em.rows import Rows
 from cogassay.inference.hierarchy.cohort import Cohort
 from cogassay.inference.hierarchy.population import Population
 from cogassay.progress import Report
@@ -31,9 +33,9 @@ def fit_laplace(cohort: Cohort, population: Population, rng: np.random.Generator
     starts = rng.standard_normal((count, 8, population.size))
     for number in range(MOST_ROUNDS):
         report(f"Laplace EM, round {number + 1}")
-        modes = climb(cohort, population, population.at(vector), starts, steps=3 if number else 20)
-        best = everyone, modes.log_mass.argmax(axis=1)
-        fitted = Gaussians(modes.point[best], modes.covariance[best])
+        fitted = climb(
+            cohort, population, population.at(vector), starts, steps=3 if number else 20
+        ).heaviest()
         before, vector = vector, _maximised(population, vector, fitted)
         if converged := bool(np.abs(vector - before).max() < 2e-3):
             break
@@ -74,9 +76,8 @@ def _maximised(population: Population, vector: np.ndarray, fitted: Gaussians) ->
 def _gaussian_bank(population: Population, vector: np.ndarray, fitted: Gaussians, width: int) -> Bank:
     """A bank whose draws are equally weighted under `vector`, and follow the Gaussians."""
     count, normal = len(fitted.mean), population.at(vector)
-    draws = np.linalg.cholesky(fitted.covariance) @ special.ndtri(
-        (sobol(population.size, width) + 0.5) / GRID
-    )
+    standard = special.ndtri(lattice(population.size, width) / GRID + 0.5 / width)
+    draws = np.linalg.cholesky(fitted.covariance) @ standard
     gap = draws + (fitted.mean - normal.mean)[..., None]
     log_ratio = (gap * (normal.precision[population.group] @ gap)).sum(axis=1).astype(np.float32) / 2
     statistics, rows = statistics_of(population, draws), Rows(np.ones(count, int))

@@ -9,8 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cogassay.inference.em.proposal import Gaussians
+from cogassay.inference.em.rows import Rows
+from cogassay.inference.em.warp import Affine
 from cogassay.inference.hierarchy.cohort import Cohort, with_shifts
 from cogassay.inference.hierarchy.population import Normal, Population
+from cogassay.modelling.kernel import LANES
+from cogassay.modelling.workers import cores, in_parallel
 
 SPACING = 0.1  # of the differences, in posterior SDs
 
@@ -21,6 +25,10 @@ class Modes(NamedTuple):
     point: np.ndarray
     covariance: np.ndarray
     log_mass: np.ndarray  # Laplace's approximation to the marginal likelihood
+
+    def heaviest(self) -> Gaussians:
+        pick = np.arange(len(self.point)), self.log_mass.argmax(axis=1)
+        return Gaussians(self.point[pick], self.covariance[pick])
 
 
 @lru_cache
@@ -37,77 +45,81 @@ def climb(
     starts: np.ndarray,
     steps: int,
     tolerance: float = 1e-3,
+    known: Affine | None = None,
 ) -> Modes:
     """The modes above `starts` (participants, starts, individual), which are in the population's SDs.
 
-    A participant stops once no start expects to gain `tolerance` in log density.
+    A start stops once it expects to gain less than `tolerance` in log density. One that heads into the bulk
+    of `known` is given up, and has no mass.
     """
-    count, _, size = starts.shape
-    factor, (a, b) = normal.factor[population.group], np.triu_indices(size, 1)
-    point = best = starts
-    height, reach = np.full(starts.shape[:2], -np.inf), np.full(starts.shape[:2], 1.5)
-    axes = np.tile(0.3 * np.eye(size), (*starts.shape[:2], 1, 1))
-    gradient, hessian = np.zeros_like(starts), np.zeros_like(axes)
-    values, moving = np.empty((*starts.shape[:2], len(stencil(size)))), np.ones(count, bool)
-    for _ in range(steps):
-        nearby = point[moving, :, None] + stencil(size) @ axes[moving].mT
-        draws = normal.mean[moving, :, None] + factor[moving] @ nearby.reshape(len(nearby), -1, size).mT
-        found = cohort.log_likelihood(with_shifts(draws, normal.shift[moving]), np.flatnonzero(moving))
-        values[moving] = np.maximum(found, -1e9).reshape(nearby.shape[:3]) - (nearby**2).sum(axis=-1) / 2
-        here, up, down, across = np.split(values, [1, 1 + size, 1 + 2 * size], axis=-1)
-        bend = (up + down - 2 * here)[..., None] * np.eye(size)
-        bend[..., a, b] = bend[..., b, a] = across - up[..., a] - up[..., b] + here
+    count, each, size = starts.shape
+    owner = np.repeat(np.arange(count), each)
+    mean, factor = normal.mean[owner, :, None], normal.factor[population.group[owner]]
+    best, gradient = starts.reshape(-1, size, 1).copy(), np.zeros((len(owner), size, 1))
+    height, reach = np.full(len(owner), -np.inf), np.full(len(owner), 1.5)
+    # The Hessian's eigenvectors, and the sizes of its eigenvalues
+    directions = np.tile(np.eye(size), (len(owner), 1, 1))
+    curvatures = np.full((len(owner), 1, size), 0.3**-2)
 
-        better, inverse = here[..., 0] > height, np.linalg.inv(axes)
-        best, height = np.where(better[..., None], point, best), np.maximum(here[..., 0], height)
-        gradient[better] = (inverse.mT @ (up - down)[..., None])[better, :, 0] / (2 * SPACING)
-        hessian[better] = (inverse.mT @ bend @ inverse)[better] / SPACING**2
-        curvatures, directions = np.linalg.eigh(-hessian)
-        curvatures = np.clip(np.abs(curvatures), 0.25, 1e8)
-        axes = directions / np.sqrt(curvatures)[..., None, :]
+    def axes(which: np.ndarray | slice) -> np.ndarray:
+        return directions[which] / np.sqrt(curvatures[which])
 
-        step = (axes @ (axes.mT @ gradient[..., None]))[..., 0]
-        length = np.linalg.norm(step, axis=-1) + 1e-12
-        reach = np.where(better, np.minimum(2 * reach, 1.5), np.minimum(reach, length) / 4)
-        step *= np.minimum(1, reach / length)[..., None]
-        point = np.where(moving[:, None, None], best + step, point)
-        moving &= (step * gradient).sum(axis=-1).max(axis=1) >= tolerance
-        if not moving.any():
-            break
-    spread = factor[:, None] @ axes
-    log_mass = height - np.log(curvatures).sum(axis=-1) / 2
-    return Modes(normal.mean[:, None] + point @ factor.mT, spread @ spread.mT, log_mass)
+    def advance(live: np.ndarray) -> None:
+        point = best[live]
+        for _ in range(steps):
+            nearby = point + axes(live) @ stencil(size).T
+            found = _log_likelihood(cohort, normal, mean[live] + factor[live] @ nearby, owner[live])
+            values = np.maximum(found, -1e9) - (nearby**2).sum(axis=1) / 2
+            better = values[:, 0] > height[live]
+            raised = live[better]
+            best[raised], height[raised] = point[better], values[better, 0]
+            slope, bend = _differences(values[better], size)
+            inverse = directions[raised] * np.sqrt(curvatures[raised])
+            gradient[raised] = inverse @ slope
+            sizes, directions[raised] = np.linalg.eigh(inverse @ bend @ inverse.mT)
+            curvatures[raised, 0] = np.clip(np.abs(sizes), 0.25, 1e8)
 
+            step = axes(live) @ (axes(live).mT @ gradient[live])
+            length = np.linalg.norm(step, axis=(1, 2)) + 1e-12
+            reach[live] = np.where(
+                better, np.minimum(2 * reach[live], 1.5), np.minimum(reach[live], length) / 4
+            )
+            step *= np.minimum(1, reach[live] / length)[:, None, None]
+            point, moving = best[live] + step, (step * gradient[live]).sum(axis=(1, 2)) >= tolerance
+            if known:
+                white, _ = known.backward(mean[live] + factor[live] @ point, owner[live])
+                arrived = (white**2).sum(axis=(1, 2)) < size
+                height[live[arrived]], moving = -np.inf, moving & ~arrived
+            if not moving.any():
+                break
+            live, point = live[moving], point[moving]
 
-def far_peaks(
-    cohort: Cohort,
-    population: Population,
-    normal: Normal,
-    fitted: Gaussians,
-    draws: float,
-    rng: np.random.Generator,
-) -> Gaussians | None:
-    """Each participant's heaviest peak that `fitted` misses, looked for with about `draws` likelihoods each.
-
-    A posterior can have a second peak too narrow for random draws to hit, yet as heavy as the first.
-    Those without one keep `fitted`; the result is None if nobody has one.
-    """
-    count, size, steps = len(fitted.mean), population.size, 12
-    if (starts := min(int(draws / steps / len(stencil(size))), 48)) < 2:
-        return None
-    scattered = 1.5 * rng.standard_normal((count, starts, size))
-    modes = climb(cohort, population, normal, scattered, steps, tolerance=0.05)
-    gap = modes.point - fitted.mean[:, None]
-    distance = np.einsum("nsa,nab,nsb->ns", gap, np.linalg.inv(fitted.covariance), gap)
-    # The threshold is low because a peak gains weight if the population moves its way.
-    missed = (distance > 2 * size + 6) & (modes.log_mass > modes.log_mass.max(axis=1, keepdims=True) - 8)
-    if not missed.any():
-        return None
-    found, pick = (
-        missed.any(axis=1),
-        (np.arange(count), np.where(missed, modes.log_mass, -np.inf).argmax(axis=1)),
+    groups = np.array_split(np.arange(len(owner)).reshape(count, each), min(cores(), count))
+    in_parallel(advance, [group.ravel() for group in groups])
+    spread = (factor @ axes(slice(None))).reshape(count, each, size, size)
+    log_mass = height - np.log(curvatures).sum(axis=(1, 2)) / 2
+    return Modes(
+        (mean + factor @ best).reshape(starts.shape), spread @ spread.mT, log_mass.reshape(count, each)
     )
-    return Gaussians(
-        np.where(found[:, None], modes.point[pick], fitted.mean),
-        np.where(found[:, None, None], 1.5 * modes.covariance[pick], fitted.covariance),
-    )
+
+
+def _log_likelihood(cohort: Cohort, normal: Normal, points: np.ndarray, owner: np.ndarray) -> np.ndarray:
+    """(starts, points), from (starts, individual, points). One person's starts share the kernel's lanes."""
+    _, size, each = points.shape
+    starts = np.bincount(owner)
+    rows = Rows(-(-starts * each // LANES))
+    spare = rows.counts * LANES - starts * each
+    places = np.arange(len(owner) * each).reshape(-1, each) + (np.cumsum(spare) - spare)[owner, None]
+    packed = np.zeros((len(rows.owner) * LANES, size), np.float32)
+    packed[places] = points.mT
+    draws = with_shifts(packed.reshape(-1, LANES, size).mT, normal.shift[rows.owner])
+    return cohort.log_likelihood(draws, rows.owner).ravel()[places]
+
+
+def _differences(values: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The gradient (..., size, 1) and the Hessian along a stencil's axes."""
+    a, b = np.triu_indices(size, 1)
+    here, up, down, across = np.split(values, [1, 1 + size, 1 + 2 * size], axis=-1)
+    bend = (up + down - 2 * here)[..., None] * np.eye(size)
+    bend[..., a, b] = bend[..., b, a] = across - up[..., a] - up[..., b] + here
+    return (up - down)[..., None] / (2 * SPACING), bend / SPACING**2
