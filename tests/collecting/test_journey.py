@@ -123,8 +123,11 @@ def test_sessions_count_from_each_participants_anchor_and_by_arm(lab):
             assert expected in words(person.get())
             assert (person.post("/forms/2/phq9/answers", **CALM).status_code == 204) == accepted
     assert words(lab.ask()).count(f"week 3 overdue {day(-1)}") == 4
-    people[0].researcher("/sessions/2", opens=day(0), closes=day(2))
+    for person in people[:2]:
+        person.researcher("/sessions/2", opens=day(0), closes=day(2))
+    people[1].researcher("/sessions/2", opens="", closes="")
     assert "no more sessions" in words(people[0].fill(session=2))
+    assert "This session has closed" in words(people[1].fill(session=2))
 
 
 def test_a_task_under_way_may_be_finished_on_the_day_after_its_session(lab):

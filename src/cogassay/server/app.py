@@ -11,6 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from cogassay.server import courier, entry, forms, hub, playing
+from cogassay.server.flushing import FlushFirst
 from cogassay.server.guards import guarded_app
 from cogassay.server.researcher import access, actions, downloads, views
 from cogassay.server.site import Site, home, see
@@ -28,7 +29,7 @@ def create_app(study: Study) -> FastAPI:
         with at_key(f"tasks.{name}"):
             playing.check(study.tasks[name].task, study.tasks[name].settings, script.wording.for_task(name))
     with contextlib.ExitStack() as undo:
-        database = Database(script.protocol.database_for(study))
+        database = Database(script.protocol.database_for(study), flush_each=False)
         undo.callback(database.close)
         with database.transaction() as db:
             fix(db, study)
@@ -42,6 +43,7 @@ def create_app(study: Study) -> FastAPI:
 
     app = guarded_app(lifespan=running, exception_handlers={HTTPException: _refused})
     app.state.site, app.state.database, app.state.admit = site, database, partial(hub.admit, site)
+    app.add_middleware(FlushFirst, database)
     playing.install(app)
     for pages in (hub, forms, entry, views, actions, downloads):
         app.include_router(pages.router)

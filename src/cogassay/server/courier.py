@@ -101,7 +101,7 @@ def _email(route: Email, subject: str, text: str) -> None:
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
     """urllib would follow one without the message, and call that a success."""
 
-    def redirect_request(self, *_: object) -> None:  # type: ignore[override]
+    def redirect_request(self, *_: object) -> None:
         return None
 
 

@@ -1,5 +1,6 @@
 """Listening on a port, with no log of who asked for what."""
 
+import gc
 import socket
 
 import uvicorn
@@ -38,4 +39,5 @@ def server_for(app: FastAPI) -> uvicorn.Server:
 
 def run(app: FastAPI, listener: socket.socket) -> None:
     """Until Ctrl-C."""
+    gc.freeze()  # or each full collection would hold up every save, to look through all that was imported
     server_for(app).run([listener])

@@ -22,8 +22,6 @@ TEMPLATES = Environment(
     loader=PackageLoader("cogassay.server"),
     autoescape=True,
     undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
 )
 TEMPLATES.filters["paragraphs"] = lambda text: Markup(MARKDOWN.render(text))
 

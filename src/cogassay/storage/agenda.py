@@ -54,11 +54,13 @@ def set_anchor(db: sqlite3.Connection, person: Person, name: str, day: date | No
         db.execute("INSERT INTO anchors VALUES (?, ?, ?)", (person.id, name, day.isoformat()))
 
 
-def move(db: sqlite3.Connection, person: Person, number: int, opens: date, closes: date) -> None:
+def move(db: sqlite3.Connection, person: Person, number: int, days: tuple[date, date] | None) -> None:
+    """Set a session's first and last day, or with None return it to the study's schedule."""
+    opens, closes = map(date.isoformat, days) if days else (None, None)
     db.execute(
         """INSERT INTO sessions (participant, session, opens, closes) VALUES (?, ?, ?, ?)
            ON CONFLICT DO UPDATE SET opens = excluded.opens, closes = excluded.closes""",
-        (person.id, number, opens.isoformat(), closes.isoformat()),
+        (person.id, number, opens, closes),
     )
 
 

@@ -113,7 +113,7 @@ def _items(db: sqlite3.Connection, study: Study) -> dict[tuple[str, str], tuple[
     answered = [
         form for (form,) in db.execute("SELECT DISTINCT form FROM answers") if form in study.questionnaires
     ]
-    items = {}
+    items: dict[tuple[str, str], tuple[str, dict[int, int]]] = {}
     for name in dict.fromkeys([*protocol_of(study).used("questionnaires"), *answered]):
         entry = study.questionnaires[name]
         (low, high), (first, last) = key_of(entry).range, coding_of(entry)

@@ -1,6 +1,7 @@
 """The study's SQLite file: creating it, its format version, and transactions."""
 
 import contextlib
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -23,9 +24,13 @@ def now() -> str:
 class Database:
     """One connection, lent to one transaction at a time."""
 
-    def __init__(self, path: Path) -> None:
-        """Open the file, or create it for its owner's eyes only."""
-        self._lock = threading.Lock()
+    def __init__(self, path: Path, flush_each: bool = True) -> None:
+        """Open the file, or create it for its owner's eyes only.
+
+        A commit outlasts the process. Without `flush_each`, it outlasts a power cut only after `flush`.
+        """
+        self._lock, self._log = threading.Lock(), Path(f"{path.resolve()}-wal")
+        self.committed = self.flushed = 0  # counts of changed rows
         with _explained(path), contextlib.ExitStack() as undo:
             path.touch(mode=0o600)
             self._connection = db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
@@ -34,22 +39,27 @@ class Database:
                 marks = f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {VERSION};"
                 db.executescript(f"BEGIN; {SCHEMA.read_text()} {runs.SCHEMA}; {marks} COMMIT;")
             _prepare(db, path)
-            # FULL: a commit is on the disk before anyone is told of it. Deleted rows are overwritten.
-            for pragma in (
-                "journal_mode = WAL",
-                "synchronous = FULL",
-                "foreign_keys = ON",
-                "secure_delete = ON",
-            ):
-                db.execute(f"PRAGMA {pragma}")
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute(f"PRAGMA synchronous = {'FULL' if flush_each else 'NORMAL'}")
+            db.execute("PRAGMA foreign_keys = ON")
+            db.execute("PRAGMA secure_delete = ON")  # deleted rows are overwritten
             undo.pop_all()
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Everything inside is kept, or nothing. Do not nest it, or await inside it."""
-        with self._lock, self._connection as db:
-            db.execute("BEGIN IMMEDIATE")
-            yield db
+        with self._lock:
+            with self._connection as db:
+                db.execute("BEGIN IMMEDIATE")
+                yield db
+            self.committed = db.total_changes
+
+    def flush(self) -> None:
+        """The one sync of the write-ahead log that FULL adds to NORMAL, for all commits so far."""
+        committed = self.committed
+        with self._log.open("r+b") as log:
+            os.fsync(log)
+        self.flushed = committed
 
     def scrub(self) -> bool:
         """Empty the write-ahead log, which keeps copies of deleted rows. False if a reader prevents it."""

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from fastapi import Form, Response, UploadFile
 
-from cogassay.errors import InputError, unknown
+from cogassay.errors import InputError, listed, unknown
 from cogassay.server.researcher.access import ROOT, keyed_router, page
 from cogassay.server.researcher.views import named
 from cogassay.server.site import Here, see
@@ -54,10 +54,11 @@ def set_anchor(site: Here, who: str, name: Text, day: Text = "") -> Response:
 def move_session(site: Here, who: str, number: int, opens: Text = "", closes: Text = "") -> Response:
     if number not in (numbers := range(1, len(site.protocol.sessions) + 1)):
         raise unknown("session", number, numbers)
-    if _day(closes) < _day(opens):
+    days = (_day(opens), _day(closes)) if opens or closes else None
+    if days and days[1] < days[0]:
         raise InputError("A session cannot close before it opens.")
     with site.database.transaction() as db:
-        agenda.move(db, named(db, who), number, _day(opens), _day(closes))
+        agenda.move(db, named(db, who), number, days)
     return see(_page_of(who))
 
 
@@ -114,9 +115,10 @@ def upload_ratings(site: Here, file: UploadFile, replace: Annotated[bool, Form()
             cause = str(error).replace(str(path), shown.name).replace(path.name, shown.name)
             raise InputError(OPTIONS.sub(" Each row needs a participant and a session.", cause)) from None
     with site.database.transaction() as db:
-        count = import_ratings(db, site.script.study, table, replace)
+        changed = import_ratings(db, site.script.study, table, replace)
+    columns = listed(dict.fromkeys(name for _, _, name in changed), 100) or "no column"
     return page(
-        site, "message", heading="Ratings imported", text=f"{count} new or changed value(s) were stored."
+        site, "message", heading="Ratings imported", text=f"{len(changed)} new value(s), in {columns}."
     )
 
 

@@ -46,7 +46,7 @@ class Consent(Section):
 
 class Wording(Section):
     title: str = ""
-    language: str = Field("en", pattern=r"^[A-Za-z]{2,3}(-\w+)*$")
+    language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}(-\w+)*$")
     direction: Literal["ltr", "rtl"] = "ltr"
     contact: str = ""
     support: str = ""
