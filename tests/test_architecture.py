@@ -52,7 +52,7 @@ def test_no_code_outside_tasks_names_a_task():
         yield from (part for name in imported(tree) for part in name)
         yield from (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
 
-    outside = {path: tree for path, tree in MODULES.items() if path.parts[0] != "tasks"}
+    outside = {path: tree for path, tree in MODULES.items() if not {"tasks", "examples"} & {*path.parts}}
     names = task_names()
     assert [(str(path), w) for path, tree in outside.items() for w in words(tree) if w in names] == []
 

@@ -20,14 +20,14 @@ def text_of(page):
 def follow(page):
     """Do as a reader would: save the blocks that name a file, and run the others. Returns their variables."""
     namespace = {}
-    blocks = re.findall(r"```(python|sh)\n(.*?)```", text_of(page), re.DOTALL)
+    blocks = re.findall(r"```(python|sh|toml)\n(.*?)```", text_of(page), re.DOTALL)
     assert blocks
     for language, code in blocks:
-        if named := re.match(r"# (\w+\.py)\n", code):
+        if named := re.match(r"# (\w+\.(?:py|toml))\n", code):
             Path(named[1]).write_text(code, encoding="utf-8")
         elif language == "python":
             exec(code, namespace)
-        else:
+        elif language == "sh":
             for command in re.findall(r"(?:^|bin/)cogassay ([^&\n]*)", code, re.MULTILINE):
                 run(*shlex.split(command))
     return namespace
@@ -41,6 +41,19 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def test_the_readme_fits_a_simulated_study():
     follow("README.md")
     assert cogassay.load("results").best == "lapse"
+
+
+def test_the_studies_page_runs():
+    study = cogassay.simulate("gambling", "no_risk_aversion", 12)
+    study.table.to_csv("trials.csv", index=False)
+    rng, people = np.random.default_rng(0), pd.DataFrame({"participant": study.trials.participants})
+    items = {f"phq9_{item}": rng.integers(0, 4, 12) for item in range(1, 10)}
+    people.assign(group=["control", "patient"] * 6, age=rng.integers(18, 65, 12), **items).to_csv(
+        "people.csv"
+    )
+    report = follow("docs/studies.md")["report"]
+    assert "gambling_recovery" in report.figures
+    assert Path("figure_1.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_walk_through_recovers_its_model_and_its_task():

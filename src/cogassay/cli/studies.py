@@ -31,7 +31,7 @@ def init(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The study file to write.")] = Path("study.toml"),
 ) -> None:
     """Draft a study file from your own files."""
-    for remark in cogassay.init(files or ["."], out, task=task):
+    for remark in cogassay.init(files or [Path()], out, task=task):
         print(remark)
     print(f"\nRead and edit {out}, then: cogassay run {out} --out results")
 

@@ -218,6 +218,10 @@ def _layouts(model: Model, sessions: Sequence[str], options: Options) -> list[tu
         layouts = [
             (" & ".join(changes), changing(priors, sessions, changes, published)) for changes in choices
         ]
+    if options.method == "laplace" and any(layout.shifts for _, layout in layouts):
+        raise InputError(
+            "--method laplace fits only the published change models: add --change-form published."
+        )
     return [(change, layout.all_correlated() if options.correlated else layout) for change, layout in layouts]
 
 

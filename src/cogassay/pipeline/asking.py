@@ -9,7 +9,7 @@ from cogassay.errors import InputError, listed, unknown
 from cogassay.modelling.model import Model
 from cogassay.pipeline.classical import Cells
 from cogassay.pipeline.fits import CHANGE, Fits, Route, parameters_in
-from cogassay.pipeline.variables import among, as_groups, of_session, widened
+from cogassay.pipeline.variables import among, as_groups, of_session
 from cogassay.stats.formula import parse
 from cogassay.study.hypotheses import Change, Correlation, Groups, Hypothesis, Mediation, Regression, Repeated
 
@@ -46,10 +46,7 @@ def asked_of(question: Hypothesis, fits: Fits) -> Asked:
     if question.task and task not in data.trials:
         raise unknown("task with trials", task, data.trials)
     task = task if task in data.trials else None
-    people = data.people
-    if task:
-        scores = widened(data.scores[task], data.study.baseline)
-        people = people.join(scores.drop(columns=people.columns, errors="ignore"))
+    people = data.with_scores[task] if task else data.people
     if question.session:
         people = _in_session(people, question.session, data.sessions(task) if task else [])
     people = among(people, question.where)

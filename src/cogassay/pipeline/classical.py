@@ -1,5 +1,6 @@
 """Hypotheses on variables that every participant has a value of: measured ones, estimates, or draws."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -15,6 +16,7 @@ from cogassay.stats.formula import parse
 from cogassay.study.hypotheses import Change, Correlation, Groups, Hypothesis, Mediation, Regression, Repeated
 
 RESAMPLES, EVERYBODY = 10_000, "everybody"
+ROUTINE = re.compile("left out|Lilliefors|bootstrap")  # notes that the table or the methods cover
 Cells = Mapping[tuple[str, str], str]  # (condition, session) -> the variable that holds it
 
 
@@ -43,7 +45,7 @@ def findings_of(
         result = stats.pool(test.run, tables)
         about = {"outcome": test.outcome, "analysis": result.analysis}
         rows += [found.cells() | about | test.read(found.term) for found in result.findings]
-        notes += [note for note in result.notes if "left out" not in note]  # each row has its n
+        notes += [note for note in result.notes if not ROUTINE.search(note)]
         warnings += result.warnings
     return pd.DataFrame(rows).reindex(columns=COLUMNS), notes, warnings
 
@@ -124,11 +126,7 @@ def _regression(question: Regression, table: pd.DataFrame, way: Way) -> Test:
 
     def read(term: str) -> dict[str, str]:
         parts = term.split(":")
-        main = (
-            any(name in parts for name in asked)
-            if asked
-            else term not in ("(model)", "Intercept", "(intercept)")
-        )
+        main = any(name in parts for name in asked) if asked else term not in ("(model)", "Intercept")
         return {"role": "main" if main else "detail", "kind": "slope" if term in formula.others else ""}
 
     return Test(

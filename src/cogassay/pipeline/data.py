@@ -41,6 +41,7 @@ class Data:
     people: pd.DataFrame = field(init=False)
     trials: dict[str, Trials] = field(default_factory=dict)
     scores: dict[str, pd.DataFrame] = field(default_factory=dict)  # each task's model-free summaries
+    with_scores: dict[str, pd.DataFrame] = field(default_factory=dict)  # `people`, with those
     excluded: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=EXCLUDED))
     consistency: list[pd.DataFrame] = field(default_factory=list)  # of each questionnaire
     flow: pd.DataFrame | None = None
@@ -69,6 +70,12 @@ class Data:
                 model = stats.cfa(among(self.people, study.factors.where), study.factors.indicators)
                 self.factors, self.people = model.table, merged(self.people, model.scores(self.people))
         self.scores = {name: _scores(trials) for name, trials in self.trials.items()}
+        self.with_scores = {
+            name: self.people.join(
+                widened(scores, study.baseline).drop(columns=self.people.columns, errors="ignore")
+            )
+            for name, scores in self.scores.items()
+        }
 
     @property
     def groups(self) -> pd.Series | None:
@@ -179,6 +186,8 @@ class Data:
         self.excluded = pd.concat([self.excluded, *added], ignore_index=True)
 
     def _keep(self, who: Any) -> None:
+        if not who.any():
+            raise InputError("It leaves nobody in the study.")
         self.people = among(self.people[who], [])
         self.trials = {
             name: trials.where(trials.table["participant"].isin(self.people.index))

@@ -13,7 +13,7 @@ from cogassay.pipeline.classical import Way, findings_of
 from cogassay.pipeline.fits import CHANGE, Fits, Route
 from cogassay.pipeline.in_model import in_the_model
 from cogassay.pipeline.points import add_points
-from cogassay.pipeline.variables import require
+from cogassay.pipeline.variables import informative, require
 from cogassay.report import methods
 from cogassay.report.findings import WAY
 from cogassay.report.hypotheses import Examined
@@ -22,6 +22,10 @@ from cogassay.report.words import Labels
 from cogassay.stats.formula import parse
 from cogassay.study.hypotheses import Hypothesis, Regression
 
+MARKERS = (
+    "shrunk_toward",
+    "estimated",
+)  # by which the statistics refuse to test exported, shrunken estimates
 WORDING = {"question", "expected"}  # which no result depends on
 
 
@@ -73,10 +77,9 @@ class _Examination:
             self.question,
             findings,
             self.study.participants,
-            source
-            and methods.Source(
-                source.model.name, source.routes[0].recipe, formulas, self.drawn, self.derived
-            ),
+            methods.Source(source.model.name, source.routes[0].recipe, formulas, self.drawn, self.derived)
+            if source
+            else None,
             {route.name: recipe for route, recipe in published if recipe},
             self.label,
         )
@@ -122,7 +125,15 @@ class _Examination:
         known = known[known.index.isin(route.trials.participants)]
         draws, notes, converged = self.fits.draws(route, source.model, known, self.drawn, self._terms(known))
         self._remark(notes, converged)
-        return [people.join(draw) for draw in draws]
+        needed = people.filter(list(dict.fromkeys([*known, *self._helpers, *MARKERS])))
+        return [needed.join(draw) for draw in draws]
+
+    @cached_property
+    def _helpers(self) -> list[str]:
+        """The variables that imputation draws on, besides the analysis's own."""
+        roles = self.study.participants
+        baseline = next(iter(roles.stages.values()), ())
+        return [*filter(None, [roles.group]), *(roles.impute_from or roles.describe), *baseline]
 
     def _terms(self, known: pd.DataFrame) -> Terms:
         if isinstance(self.question, Regression):
@@ -154,30 +165,28 @@ class _Examination:
         tables: Sequence[pd.DataFrame],
         equal_variance: bool,
     ) -> None:
-        roles, asked = self.study.participants, self.asked
-        used = list(dict.fromkeys([*outcomes, *asked.others]))
-        baseline = list(next(iter(roles.stages.values()), ()))
-        if population == "mitt" and not baseline:
-            raise InputError(
-                "The modified ITT population needs the baseline, as the first of [participants] stages."
-            )
-        imputing = population in ("mitt", "itt")
-        helpers = [*filter(None, [roles.group]), *(roles.impute_from or roles.describe), *baseline] * imputing
-        require(tables[0], helpers)
-        tables = [table[list(dict.fromkeys([*used, *helpers]))] for table in tables]
+        asked, used = self.asked, list(dict.fromkeys([*outcomes, *self.asked.others]))
+        helpers = []
+        if population in ("mitt", "itt"):
+            require(tables[0], self._helpers)
+            helpers = informative(tables[0], used, self._helpers)
+        if population == "mitt":
+            if not (stages := list(self.study.participants.stages.values())):
+                raise InputError(
+                    "The modified ITT population needs a baseline: the first of participants.stages."
+                )
+            tables = [table.dropna(subset=list(stages[0])) for table in tables]
+        tables = [table.filter([*used, *helpers, *MARKERS]) for table in tables]
         seed, count = self.study.seed, self.fits.imputations
 
         def compute() -> tuple[pd.DataFrame, list[str], list[str]]:
             self.fits.report(f"testing: {self.question.question}")
             completed = list(tables)
             if population:
-                keywords = {
-                    "baseline": baseline * imputing,
-                    "auxiliary": helpers,
-                    "imputations": count,
-                    "seed": seed,
-                }
-                completed = stats.trial_population(tables, population, used, **keywords)  # type: ignore[arg-type]
+                who = "itt" if population == "mitt" else population  # of those who are left
+                completed = stats.trial_population(
+                    tables, who, used, auxiliary=helpers, imputations=count, seed=seed
+                )
             way = Way(len(completed), equal_variance, seed, asked.fitted, asked.cells)
             return findings_of(self.question, outcomes, completed, way)
 
@@ -190,7 +199,7 @@ class _Examination:
             seed,
             count,
         ]
-        findings, notes, warnings = self.fits.remembered([*inputs, baseline, asked.fitted], compute)
+        findings, notes, warnings = self.fits.remembered([*inputs, asked.fitted], compute)
         self.parts.append(findings.assign(route=route, population=population))
         self.result.notes += notes
         (self.result.cautions if route == DEFAULT else self.result.notes).extend(warnings)

@@ -224,8 +224,8 @@ class Fits:
             posterior, tables, caveats, _ = examine_job(
                 contest.jobs[0], contest.trials, options, report, route.tolerance
             )
-            del tables["participants"]
-            return tables, notes + caveats, posterior.estimate.converged
+            kept = {name: table for name, table in tables.items() if name != "participants"}
+            return kept, notes + caveats, posterior.estimate.converged
 
         return self.steps.remembered([route.trials, model, people, asdict(options), route.tolerance], compute)
 

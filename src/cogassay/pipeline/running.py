@@ -29,7 +29,7 @@ from cogassay.tables import check_writable
 from cogassay.tables.writing import Content
 
 SIDE_BY_SIDE = 2  # one step's serial stretches then overlap another's parallel ones
-Job = tuple[str, Callable[[], Part]]  # with the key to blame
+Job = tuple[str, Callable[[], object]]  # with the key to blame
 
 
 def run(
@@ -59,7 +59,7 @@ def run(
         rehearsal.check()
 
         fits = Fits(data, steps, report)
-        parts += _side_by_side(_jobs(described, fits), stopping)
+        parts += [part for part in _side_by_side(_jobs(described, fits), stopping) if isinstance(part, Part)]
         main = {task: fits.main(task) for task in data.trials}
         result = Report(described.title, parts, described.about, described.simulated, main)
 
@@ -77,14 +77,20 @@ def _jobs(study: Study, fits: Fits) -> list[Job]:
         examined = examine(question, fits)
         return hypothesis(number, question.question, question.expected, examined, Labels(study.labels))
 
-    return [(f"tasks.{task}", job) for task in fits.data.trials for job in TaskParts(task, fits)] + [
-        (f"hypotheses[{number}]", partial(tested, number, question))
-        for number, question in enumerate(study.hypotheses, start=1)
+    tasks = {f"tasks.{task}": task for task in fits.data.trials}
+    # The long fits that the parts wait for come first, so that they overlap.
+    return [
+        *((key, partial(fits.compared, route)) for key, task in tasks.items() for route in fits.routes(task)),
+        *((key, job) for key, task in tasks.items() for job in TaskParts(task, fits)),
+        *(
+            (f"hypotheses[{at}]", partial(tested, at, one))
+            for at, one in enumerate(study.hypotheses, start=1)
+        ),
     ]
 
 
-def _side_by_side(jobs: Sequence[Job], stopping: threading.Event) -> list[Part]:
-    def done(job: Job) -> Part:
+def _side_by_side(jobs: Sequence[Job], stopping: threading.Event) -> list[object]:
+    def done(job: Job) -> object:
         with at_key(job[0]):
             return job[1]()
 
@@ -98,7 +104,7 @@ def _side_by_side(jobs: Sequence[Job], stopping: threading.Event) -> list[Part]:
 
 def _saved_fits(fits: Fits) -> dict[str, Content]:
     return {
-        f"fits/{task}/{path.relative_to(folder).as_posix()}": partial(shutil.copyfile, path)  # type: ignore[misc]
+        f"fits/{task}/{path.relative_to(folder).as_posix()}": partial(shutil.copyfile, path)
         for task in fits.data.trials
         for folder in [fits.main_folder(task)]
         for path in sorted(folder.rglob("*"))

@@ -6,7 +6,6 @@ import shutil
 import threading
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -33,29 +32,32 @@ class Steps:
     def __init__(self, out: Path) -> None:
         self.folder = out / FOLDER
         self._locks: dict[Path, threading.Lock] = defaultdict(threading.Lock)
-        self._fits: dict[Path, Fit] = {}
+        self._results: dict[Path, Any] = {}
 
     def remembered(self, inputs: Any, compute: Callable[[], Result]) -> Result:
         """For results made of plain data and tables. They are JSON, as opening that can run no code."""
         path = self.place(inputs).with_suffix(".json")
         with self._locks[path]:
-            with suppress(OSError, ValueError):
-                return _parsed(path.read_text(encoding="utf-8"))
-            text = json.dumps(compute(), default=_plain)
-            write_folder(self.folder, {path.name: text})
-            return _parsed(text)  # so that a first run sees exactly what a rerun will
+            if path not in self._results:
+                try:
+                    self._results[path] = _parsed(path.read_text(encoding="utf-8"))
+                except (OSError, ValueError):
+                    text = json.dumps(compute(), default=_plain)
+                    write_folder(self.folder, {path.name: text})
+                    self._results[path] = _parsed(text)  # so that a first run sees exactly what a rerun will
+            return self._results[path]
 
     def fit(self, inputs: Any, compute: Callable[[], Fit]) -> Fit:
         """For a whole saved fit, which is kept at `place(inputs)`."""
         path = self.place(inputs)
         with self._locks[path]:
-            if path not in self._fits:
+            if path not in self._results:
                 try:
-                    self._fits[path] = load(path)
+                    self._results[path] = load(path)
                 except InputError:
                     compute().save(path)
-                    self._fits[path] = load(path)
-            return self._fits[path]
+                    self._results[path] = load(path)
+            return self._results[path]
 
     def place(self, inputs: Any) -> Path:
         text = json.dumps([code_fingerprint(), inputs], default=_identity)

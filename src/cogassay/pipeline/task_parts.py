@@ -97,7 +97,7 @@ class TaskParts:
     def _recovery(self) -> Part:
         fit, model = self.fits.main(self.name), self.model
         names = list(dict.fromkeys([model.name, *self.entry.recovery_models]))
-        asked = {
+        asked: dict[str, Any] = {
             "repeats": self.entry.recovery,
             "seed": self.seed,
             "session": self.data.sessions(self.name)[0],
@@ -135,7 +135,7 @@ class TaskParts:
 
     def _reliability(self) -> Part:
         route, model = self.fits.routes(self.name)[0], self.model
-        options = asdict(route.options([model])) | {"method": "em"}
+        options: dict[str, Any] = asdict(route.options([model])) | {"method": "em"}
         options |= {"tolerance": route.tolerance} if route.tolerance > 1 else {}
 
         def compute() -> tuple[dict[str, pd.DataFrame], list[str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -30,13 +31,22 @@ def widened(table: pd.DataFrame, baseline: str | None) -> pd.DataFrame:
     """A column for each session, and under the plain name the first's, or a value that never varies."""
     if "session" not in table:
         return table.set_index("participant")
-    sessions, columns = in_order(table["session"], baseline), {}
-    for name in table.columns.drop(WHO):
-        wide = table.pivot(index="participant", columns="session", values=name).infer_objects()
-        by_person = table.groupby("participant")[name]
-        columns[name] = by_person.first() if by_person.nunique().max() <= 1 else wide[sessions[0]]
-        columns |= {of_session(name, session): wide[session] for session in sessions}
-    return pd.DataFrame(columns, pd.Index(table["participant"].unique(), name="participant"))
+    by_person, sessions = (
+        table.drop(columns="session").groupby("participant", sort=False),
+        in_order(table["session"], baseline),
+    )
+    steady = by_person.first()
+    each = {
+        s: table[table["session"] == s].set_index("participant").reindex(steady.index)[steady.columns]
+        for s in sessions
+    }
+    varying = steady.columns[by_person.nunique().max() > 1]
+    plain = pd.concat([steady.drop(columns=varying), *(each[s][varying] for s in sessions[:1])], axis=1)[
+        steady.columns
+    ]
+    return pd.concat(
+        [plain, *(one.rename(columns=partial(of_session, session=s)) for s, one in each.items())], axis=1
+    )
 
 
 def merged(people: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
@@ -51,7 +61,7 @@ def merged(people: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
                 f'Rename one, or leave a file\'s column out with columns = {{ {name} = "" }}.'
             )
         people[name] = ours.where(ours.notna(), theirs).infer_objects()
-    return pd.concat([people, more.drop(columns=shared)], axis=1)
+    return pd.concat([people, more.drop(columns=shared)], axis=1).copy()
 
 
 def scored(
@@ -72,7 +82,7 @@ def scored(
     scores = stats.score(table, key, items, coding=coding).drop(columns=f"{key.name}_missing")
     scores.columns = [name + column.removeprefix(key.name).removesuffix("_total") for column in scores]
     points, rows = stats.score_items(table, key, items, coding=coding), []
-    for session, own in points.groupby(table.get("session", pd.Series("", table.index))):
+    for session, own in points.groupby(table.get("session", pd.Series("", table.index)), sort=False):
         if len(own := own.dropna()) > 2 and own.sum(axis=1).nunique() > 1:
             found = stats.cronbach_alpha(own.loc[:, own.nunique() > 1]).finding()
             rows.append((session, found.n, found.estimate, found.lower, found.upper))
@@ -146,6 +156,20 @@ def as_groups(values: pd.Series, levels: Sequence[str] = ()) -> pd.Series:
     return pd.Series(
         pd.Categorical(text, [one for one in dict.fromkeys(levels or found) if one in found]), values.index
     )
+
+
+def informative(table: pd.DataFrame, given: Sequence[str], candidates: Sequence[str]) -> list[str]:
+    """The candidates that the variables before them do not determine."""
+    complete, kept = table[list(dict.fromkeys([*given, *candidates]))].dropna(), list[str]()
+
+    def rank(names: Sequence[str]) -> int:
+        values = pd.get_dummies(complete[list(names)]).to_numpy(float)
+        return int(np.linalg.matrix_rank(np.column_stack([np.ones(len(values)), values])))
+
+    for name in dict.fromkeys(candidates):
+        if name not in given and rank([*given, *kept, name]) > rank([*given, *kept]):
+            kept.append(name)
+    return kept
 
 
 def require(table: pd.DataFrame, names: Sequence[str]) -> None:

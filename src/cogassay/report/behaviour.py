@@ -47,9 +47,10 @@ def behaviour(
 ) -> Part:
     sessions, unit = quality["session"].nunique(), trials.settings.get("unit")
     text = (
-        f"{counted(quality['participant'].nunique(), 'participant')} made {quality['trials'].sum():,} choices"
+        f"{counted(quality['participant'].nunique(), 'participant')} faced "
+        f"{quality['trials'].sum():,} choices"
         + f" in {sessions} sessions" * (sessions > 1)
-        + f", and missed {quality['missed'].sum():,} of them."
+        + f", of which {quality['missed'].sum():,} were missed."
     )
     part = Part(BEHAVIOUR, capital(label(name)), [text], notes=list(scores.attrs.get("notes", [])))
     part.methods.append(

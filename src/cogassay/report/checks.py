@@ -84,7 +84,7 @@ def recovery(name: str, model: Model, tables: Tables, label: Labels) -> Part:
         "Model": table["model"],
         "Parameter": table["parameter"].map(label),
         "r": numbers(table["correlation"]),
-        "Bias": numbers(table["bias"]),
+        "Bias": numbers(table["bias"], "z.3f"),
         "Coverage": numbers(table["coverage"], ".0%"),
         "Verdict": table["verdict"],
     }
@@ -132,7 +132,7 @@ def reliability(name: str, tables: Tables, label: Labels) -> Part:
         "split_half": ("Split-half", "spearman_brown", "Spearman-Brown"),
     }
     for kind, table in tables.items():
-        title, score, heading = kinds[kind]
+        (title, score, heading), table = kinds[kind], table.sort_values("sessions", kind="stable")
         shown = {
             "Sessions": if_varied(table["sessions"]),
             "Measure": table["measure"].map(label).map(capital),

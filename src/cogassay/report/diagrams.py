@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from cogassay.plotting import INK, finished, panels
 from cogassay.plotting.style import NORMAL, PAGE_WIDTH, SMALL
+from cogassay.report.words import capital
 
 BOX: dict[str, Any] = {"boxstyle": "square,pad=0.5", "facecolor": "white", "edgecolor": INK, "linewidth": 0.7}
 LOST = {"excluded": "Excluded", "left": "Left", "missed": "Missed this stage"}
@@ -22,7 +23,7 @@ def consort(flow: pd.DataFrame) -> Figure:
     arms = list(flow.loc[flow["stage"] == "allocation", "arm"])
     column, stages = PAGE_WIDTH / max(len(arms), 1), list(flow.groupby("stage", sort=False))
     across = {arm: (position + 0.27) * column for position, arm in enumerate(arms)}
-    middle, wrap = sum(across.values()) / len(arms) if arms else 2.0, int(column * 9.5)
+    middle, wrap = sum(across.values()) / len(arms) if arms else 2.0, int(column * 11)
     boxes, arrows, asides = list[tuple[Point, str]](), list[tuple[Point, Point]](), list[tuple[Point, str]]()
 
     def step(top: float, places: Mapping[str, float], rows: pd.DataFrame, texts: Mapping[str, str]) -> float:
@@ -46,21 +47,23 @@ def consort(flow: pd.DataFrame) -> Figure:
     for stage, rows in later:
         counts = rows[~rows["status"].isin(list(LOST))].set_index("arm")["n"]
         if stage != "allocation":
-            y = step(y, across, rows, {a: f"{textwrap.shorten(stage, 30)}\nn = {counts[a]}" for a in arms})
+            y = step(
+                y, across, rows, {a: f"{capital(textwrap.shorten(stage, 30))}\nn = {counts[a]}" for a in arms}
+            )
         elif len(arms) > 1:
             arrows.extend(((middle, y), (x, y + 0.55)) for x in across.values())
             y += 0.75
-            boxes.extend(((x, y), f"{arm[:30]}\nn = {counts[arm]}") for arm, x in across.items())
+            boxes.extend(((x, y), f"{capital(arm[:30])}\nn = {counts[arm]}") for arm, x in across.items())
     figure, axes = _canvas(PAGE_WIDTH, y + 0.3, boxes, arrows)
     for place, text in asides:
         axes.text(*place, text, size=SMALL, va="center")
     return finished(figure)
 
 
-def mediation(treatment: str, mediator: str, outcome: str, paths: Mapping[str, str]) -> Figure:
-    """`paths` has the text of a, b, c, c' and indirect."""
+def mediation(variables: Sequence[str], paths: Mapping[str, str]) -> Figure:
+    """`variables` are the treatment, mediator and outcome. `paths` labels a, b, c, c' and indirect."""
     places = [(0.85, 1.75), (3.0, 0.35), (5.15, 1.75)]
-    names = (textwrap.fill(textwrap.shorten(name, 60), 20) for name in (treatment, mediator, outcome))
+    names = (textwrap.fill(textwrap.shorten(name, 60), 20) for name in variables)
     arrows = [((0.85, 1.75), (2.45, 0.68)), ((3.0, 0.35), (4.75, 1.45)), ((0.85, 1.75), (4.4, 1.75))]
     figure, axes = _canvas(6.0, 2.5, list(zip(places, names, strict=True)), arrows)
     for x, y, side, text in [
@@ -79,15 +82,8 @@ def _lost(rows: pd.DataFrame, width: int) -> str:
     for status, own in rows[rows["status"].isin(list(LOST))].groupby("status", sort=False):
         lines.append(f"{LOST[status]}: {own['n'].sum()}")
         told = own[~own["reason"].isin(["", "not recorded"])]
-        for reason, n in zip(told["reason"], told["n"], strict=True):
-            lines.append(
-                textwrap.fill(
-                    f"{n} {textwrap.shorten(reason, 90)}",
-                    width,
-                    initial_indent="  ",
-                    subsequent_indent="     ",
-                )
-            )
+        reasons = zip(told["reason"], told["n"], strict=True)
+        lines += [textwrap.fill(f"– {textwrap.shorten(reason, 90)}: {n}", width) for reason, n in reasons]
     return "\n".join(lines)
 
 

@@ -25,7 +25,8 @@ def dots(points: pd.DataFrame, centres: pd.DataFrame | None = None, measure: str
     summary = (
         _means(points) if centres is None else pd.concat([centres, _means(points)]).drop_duplicates(KEYS)
     )
-    figure, grid = panels(len(names), 3 if len(names) in (5, 6, 9) else 4, 2.1, share_y=bool(measure))
+    columns = min(len(names), 3 if len(names) in (5, 6, 9) else 4)
+    figure, grid = panels(len(names), columns, 2.1, share_y=bool(measure))
     width = 0.7 / (len(series) if apart else 1)
     for axes, name in zip(grid, names, strict=True):
         for position, level in enumerate(series):
@@ -39,7 +40,7 @@ def dots(points: pd.DataFrame, centres: pd.DataFrame | None = None, measure: str
             label = level if apart and len(series) > 1 else None
             limits = mean["lower"], mean["upper"]
             plotting.estimates(axes, mean["at"], mean["estimate"], limits, label, **style)
-        crowded = sum(map(len, places)) > 70 / min(len(names) + 1, 5)
+        crowded = len(places) * max(map(len, places)) > min(45, 80 / columns)
         axes.set_xticks(range(len(places)), map(_short, places), **(SLANTED if crowded else {}))
         axes.set(title=name, xlim=(-0.55, len(places) - 0.45))
         if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
@@ -50,7 +51,8 @@ def dots(points: pd.DataFrame, centres: pd.DataFrame | None = None, measure: str
 def scatter(points: pd.DataFrame) -> Figure:
     """A panel for each `outcome` and `predictor`, with `y` against `x` by `series`, and a straight line."""
     pairs, series = points.groupby(["outcome", "predictor"], sort=False), list(points["series"].unique())
-    figure, grid = panels(len(pairs), 4, 1.9 if len(pairs) > 2 else 2.3)
+    across = points["predictor"].nunique()
+    figure, grid = panels(len(pairs), across if 2 < across < 5 else 4, 2.3 if len(pairs) < 3 else 1.5)
     for axes, ((outcome, predictor), own) in zip(grid, pairs, strict=True):
         for level, rows in own.groupby("series", sort=False):
             style = look(series.index(level)) | {"markersize": 2.8, "alpha": 0.7, "markeredgewidth": 0}
@@ -64,11 +66,11 @@ def scatter(points: pd.DataFrame) -> Figure:
     return finished(figure)
 
 
-def forest(rows: pd.DataFrame, measure: str, columns: int = 2) -> Figure:
+def forest(rows: pd.DataFrame, measure: str) -> Figure:
     """An `estimate` with `lower` and `upper` for each `label`, by `panel` and `series`."""
     labels, names, series = (list(rows[key].unique()) for key in ("label", "panel", "series"))
     height = 0.7 + len(labels) * max(0.2, 0.11 * len(series) + 0.08)
-    figure, grid = panels(len(names), columns, height, share_y=True)
+    figure, grid = panels(len(names), 2 if len(names) == 4 else 3, height, share_y=True)
     figure.set_figwidth(max(figure.get_figwidth(), 5.6))
     for axes, name in zip(grid, names, strict=True):
         axes.axvline(0, **ZERO)
@@ -78,7 +80,9 @@ def forest(rows: pd.DataFrame, measure: str, columns: int = 2) -> Figure:
             label = level if len(series) > 1 else None
             plotting.estimates(axes, own["estimate"], y, None, label, **look(position))
             axes.hlines(y, own["lower"], own["upper"], color=look(position)["color"], linewidth=0.9)
-        axes.set_yticks(range(len(labels)), [textwrap.fill(label, 48) for label in labels])
+        axes.set_yticks(
+            range(len(labels)), [textwrap.fill(label, 48 if len(names) == 1 else 26) for label in labels]
+        )
         axes.set(title=name, xlabel=measure, ylim=(len(labels) - 0.5, -0.5))
     return finished(figure)
 

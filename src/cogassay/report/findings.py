@@ -4,7 +4,9 @@ Every test, by any route, gives rows with the same columns. A row's `role` is "m
 question, "pair" for a contrast behind such an answer, and otherwise "detail". Its `kind` says how it reads.
 """
 
+import re
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -65,7 +67,7 @@ def of_formula(tests: pd.DataFrame, effects: pd.DataFrame) -> pd.DataFrame:
 
 def answer(question: str, expected: str | None, findings: pd.DataFrame, label: Labels) -> Answer:
     """From the first route and population. The others are mentioned where they disagree."""
-    (_, rows), *others = findings.groupby(WAY, sort=False)
+    (first, rows), *others = findings.groupby(WAY, sort=False)
     main = rows[rows["role"] == "main"]
     found, rest = main[_significant(main)], main[~_significant(main)]
     several, sentences = len(main) > 1, []
@@ -81,22 +83,24 @@ def answer(question: str, expected: str | None, findings: pd.DataFrame, label: L
     absent = rest["bf10"] < 1 / MODERATE
     if 0 < len(rest) <= 2:
         sentences += [
-            f"{capital(_subject(row, label))}: {_figures(row, several)}." for row in rest.itertuples()
+            f"No clear {_subject(row, label)} ({_figures(row, several)})." for row in rest.itertuples()
         ]
     elif len(rest):
         nearest = next(rest.nsmallest(1, "p").itertuples())
         sentences.append(
-            f"None of the {'other ' * bool(len(found))}{len(rest)} tests was significant. The nearest was "
-            f"{_subject(nearest, label)}: {_figures(nearest, several)}."
+            f"None of the {'other ' * bool(len(found))}{len(rest)} tests was significant. "
+            "The nearest was the "
+            f"{_subject(nearest, label)} ({_figures(nearest, several)})."
+            + f" Bayes factors favour no effect in {absent.sum()} of them."
+            * bool(absent.any())
         )
-        sentences += [f"Bayes factors favour no effect in {absent.sum()} of them."] * bool(absent.any())
     verdict = (
         ("Evidence of an effect" if rest.empty else "Evidence of some effects")
         if len(found)
         else ("Evidence of no effect" if absent.all() else "No clear evidence of an effect")
     )
     return Answer(
-        question, verdict, [*sentences, *_other_ways(found, others, label)], bool(len(found)), expected
+        question, verdict, [*sentences, *_other_ways(first, found, others, label)], bool(len(found)), expected
     )
 
 
@@ -117,7 +121,7 @@ def shown(findings: pd.DataFrame, label: Labels) -> pd.DataFrame:
     keep = pd.MultiIndex.from_frame(findings[[*WAY, "outcome"]]).isin(list(notable)) | (
         findings["role"] != "pair"
     )
-    rows = findings[keep | (len(findings) <= 16)]
+    rows = findings[(keep | (len(findings) <= 16)) & (findings["term"] != "Intercept")]
     effects = zip(
         rows["effect"].fillna(""), intervals(rows, "effect_size", "effect_lower", "effect_upper"), strict=True
     )
@@ -131,9 +135,9 @@ def shown(findings: pd.DataFrame, label: Labels) -> pd.DataFrame:
             "Effect size": (f"{name}{UNBROKEN}={UNBROKEN}{size}" if size else "" for name, size in effects),
             "Test": (_statistic(row).replace(" ", UNBROKEN) for row in rows.itertuples()),
             "p": p_values(rows["p"]),
-            "FDR p": p_values(
-                rows["p_fdr"].where(rows["p_fdr"].notna() & (rows["p_fdr"] != rows["p"]).any())
-            ),
+            f"FDR{UNBROKEN}p": p_values(rows["p_fdr"])
+            if (rows["p_fdr"] > rows["p"]).any()
+            else [""] * len(rows),
             "BF₁₀": numbers(rows["bf10"], ".3g"),
         },
         2,
@@ -144,30 +148,39 @@ def _significant(rows: pd.DataFrame) -> pd.Series:
     return rows["p_fdr"] < ALPHA
 
 
-def _other_ways(found: pd.DataFrame, others: list[tuple[Any, pd.DataFrame]], label: Labels) -> Iterator[str]:
-    ours, outcomes = [_subject(row, label) for row in found.itertuples()], dict[str, list[str]]()
+def _other_ways(
+    first: tuple[Any, ...], found: pd.DataFrame, others: list[tuple[Any, pd.DataFrame]], label: Labels
+) -> Iterator[str]:
+    ours, differing = {_subject(row, label) for row in found.itertuples()}, dict[str, list[str]]()
     for (route, population), rows in others:
-        theirs = [
-            _subject(row, label) for row in rows[(rows["role"] == "main") & _significant(rows)].itertuples()
+        main = rows[(rows["role"] == "main") & _significant(rows)]
+        theirs = [_subject(row, label) for row in main.itertuples()]
+        more, fewer = [one for one in theirs if one not in ours], sorted(ours - set(theirs))
+        told = [
+            f"{verb} {joined((f'the {one}' for one in what), 4)}"
+            for verb, what in [("finds", more), ("misses", fewer)]
+            if what
         ]
-        if set(theirs) != set(ours):
+        if told:
             way = ", ".join(filter(None, [route.lower(), POPULATIONS[population]]))
-            outcomes.setdefault(joined(theirs, MOST_TOLD) or "nothing", []).append(way)
-    if others and not outcomes:
-        yield "The other routes or populations agree." if len(others) > 1 else "The other analysis agrees."
-    for theirs, ways in outcomes.items():
-        yield f"By contrast, what is significant in other analyses ({'; '.join(ways)}) is {theirs}."
+            differing.setdefault(", and ".join(told), []).append(way)
+    for what, ways in differing.items():
+        yield f"Another analysis ({'; '.join(ways)}) {what}."
+    if others and not differing:
+        varied = [any(way[at] != first[at] for way, _ in others) for at in range(len(WAY))]
+        kinds = compress(["published route", "other populations"], varied)
+        yield f"The {' and the '.join(kinds)} give{'s' * (not varied[1])} the same answer."
 
 
 def _subject(row: Any, label: Labels) -> str:
     outcome, term = label(row.outcome), term_of(row, label)
-    links = {
-        "change": f"in {term}",
-        "slope": f"with {term}",
-        "indirect": f"through {term}",
-        "difference": f"({term})",
+    subjects = {
+        "difference": f"difference in {outcome} between {term.replace(' − ', ' and ', 1)}",
+        "change": f"{outcome} in {term}",
+        "slope": f"link of {outcome} with {term}",
+        "indirect": f"effect on {outcome} through {term}",
     }
-    return f"{outcome} {links.get(row.kind, f'by {term}')}"
+    return subjects.get(row.kind, f"effect of {term} on {outcome}")
 
 
 def _claim(row: Any, label: Labels, corrected: bool) -> str:
@@ -190,7 +203,10 @@ def _figures(row: Any, corrected: bool) -> str:
     else:
         size = _statistic(row)
     evidence = [apa.bayes_factor(row.bf10)] if pd.notna(row.bf10) and row.p_fdr >= ALPHA else []
-    return ", ".join(filter(None, [size, "FDR " * corrected + apa.p_value(row.p_fdr), *evidence]))
+    p = apa.p_value(row.p_fdr) + " after FDR correction" * corrected
+    p += f", {apa.p_value(row.p)} before" * (row.p < ALPHA <= row.p_fdr)
+    text = ", ".join(filter(None, [size, p, *evidence]))
+    return re.sub(r" ([=<>]) ", rf"{UNBROKEN}\1{UNBROKEN}", text)
 
 
 def _statistic(row: Any) -> str:

@@ -12,7 +12,7 @@ from cogassay.report.parts import HYPOTHESES, Part, Picture, Table
 from cogassay.report.words import Labels, capital
 from cogassay.stats import apa
 
-MOST_PANELS, MOST_ROWS = 24, 30
+MOST_PANELS, MOST_ROWS = 24, 48
 
 
 @dataclass
@@ -39,14 +39,13 @@ def hypothesis(number: int, question: str, expected: str | None, examined: Exami
         HYPOTHESES,
         said.question,
         [
-            " ".join([f"{said.verdict}.", *said.sentences]),
             *_data(stem, examined, label),
             *_effects(stem, findings, label),
             Table(stem, caption, findings, shown(findings, label)),
         ],
         examined.notes,
         [f"Hypothesis {number}: {caution}" for caution in examined.cautions],
-        [f"({number}) {' '.join(examined.methods)}"],
+        [f"Hypothesis {number}. {' '.join(examined.methods)}"],
         said,
     )
 
@@ -76,9 +75,9 @@ def _data(stem: str, examined: Examined, label: Labels) -> Iterator[Picture]:
             name: f"{name} = {apa.number(row.estimate)}, {apa.p_value(row.p)}"
             for name, row in zip(names, rows.itertuples(), strict=True)
         }
-        boxes = (capital(label(name)) for name in examined.paths)
+        boxes = [capital(label(name)) for name in examined.paths]
         caption = "The paths of the first analysis below: c is the total effect, and c' the direct one."
-        yield Picture(stem, caption, partial(diagrams.mediation, *boxes, texts))
+        yield Picture(stem, caption, partial(diagrams.mediation, boxes, texts))
 
 
 def _effects(stem: str, findings: pd.DataFrame, label: Labels) -> Iterator[Picture]:
@@ -87,10 +86,14 @@ def _effects(stem: str, findings: pd.DataFrame, label: Labels) -> Iterator[Pictu
     rows = rows.dropna(subset="effect_lower")
     if rows.groupby(WAY).ngroups < 2 or rows.groupby(["outcome", "term"]).ngroups > MOST_ROWS:
         return
-    several = rows["term"].nunique() > 1
+    outcomes, terms = (
+        rows["outcome"].map(label).map(capital),
+        [capital(term_of(row, label)) for row in rows.itertuples()],
+    )
+    by_term = len(set(terms)) < outcomes.nunique()  # whichever there are fewer of form the panels
     columns = {
-        "label": [capital(label(r.outcome)) + f": {term_of(r, label)}" * several for r in rows.itertuples()],
-        "panel": "" if several else term_of(next(rows.itertuples()), label),
+        "label": outcomes if by_term else terms,
+        "panel": terms if by_term else outcomes,
         "series": way_of(rows),
         "estimate": rows["effect_size"],
         "lower": rows["effect_lower"],

@@ -94,6 +94,8 @@ def _default(
             else f", adjusted for {terms}" * bool(terms)
         )
         yield f"{_outcomes(outside, label)} analysed by {_analyses(outside)}{what}."
+    if len(outside) and getattr(question, "distribution", "") == "check":
+        yield "A rank test was used where Lilliefors' test rejected normality, except on imputed data."
     if isinstance(question, Mediation):
         yield "The indirect effect has a percentile bootstrap interval, and a p from joint significance."
     if source and source.drawn:

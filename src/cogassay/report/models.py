@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from cogassay.modelling.sessions import changed_parameters
 from cogassay.report import figures
 from cogassay.report.parts import COMPARISON, Answer, Part, Picture, Table
-from cogassay.report.words import capital, grid, if_varied, joined, numbers
+from cogassay.report.words import Labels, capital, grid, if_varied, joined, numbers
 
 DEFAULT = "Default"
 METHODS = {
@@ -42,10 +43,12 @@ def comparison(
     if own["name"].nunique() > 1:
         sentences = [_lead(own, best), *_disagreements(rows, best)]
         part.answer = Answer(question, capital(f"the best is {best}"), sentences, not close, expected)
-        part.blocks += [f"{part.answer.verdict}. {' '.join(sentences)}", _picture(stem, rows)]
+        part.blocks.append(_picture(stem, rows))
     caption = "Lower criteria are better. PXP is the protected probability of being the commonest model."
     part.blocks.append(Table(f"{stem}comparison", caption, whole, _shown(rows)))
-    if len(failed := rows[~rows["converged"].astype(bool)]):
+    # On a published route, a model that lost anyway decides nothing, and its note says enough.
+    mattering = (rows["route"] == routes[0].route) | (rows["name"] == best) | (rows["ibic_difference"] == 0)
+    if len(failed := rows[~rows["converged"].astype(bool) & mattering]):
         names = (f"{row.name} ({row.route.lower()})" for row in failed.itertuples())
         part.cautions.append(
             f"{capital(subject)}: no convergence for {joined(dict.fromkeys(names))}. "
@@ -61,9 +64,7 @@ def comparison(
 
 def _totals(table: pd.DataFrame) -> pd.DataFrame:
     """A row for each session and model, summed over groups that were fitted apart."""
-    table = table.assign(
-        name=table["change"].map("a change in {}".format) if "change" in table else table["model"]
-    )
+    table = table.assign(name=table["change"].map(_change_in_words) if "change" in table else table["model"])
     if "group" not in table:
         return table
     summed = [
@@ -74,6 +75,15 @@ def _totals(table: pd.DataFrame) -> pd.DataFrame:
     for name in CRITERIA.keys() & summed:
         totals[f"{name}_difference"] = totals[name] - totals.groupby("session")[name].transform("min")
     return totals.sort_values(["session", "ibic"])
+
+
+def _change_in_words(change: str) -> str:
+    """From "+one,-other", or from independent changes such as "one & other"."""
+    each = (
+        joined(map(Labels(), changed_parameters(one))) + ", coupled" * ("," in one)
+        for one in change.split(" & ")
+    )
+    return f"a change in {' and one in '.join(each)}"
 
 
 def _best(rows: pd.DataFrame, criterion: str = "ibic") -> str:
@@ -110,6 +120,8 @@ def _disagreements(rows: pd.DataFrame, best: str) -> list[str]:
     told = [
         f"By {joined(ways)}, {winner} leads instead." for winner, ways in others.items() if winner != best
     ]
+    if not told:
+        return ["Every other criterion and route agrees."] * bool(agreeing)
     return [f"It also leads by {joined(agreeing)}."] * bool(agreeing) + told
 
 
@@ -123,9 +135,7 @@ def _picture(stem: str, rows: pd.DataFrame) -> Picture:
             columns = {"label": own["name"], "panel": panel, "series": own["route"], "estimate": gap}
             parts.append(pd.DataFrame(columns | {"lower": gap - 2 * error, "upper": gap + 2 * error}))
     caption = "Each model's distance from the best, with two standard errors over participants."
-    return Picture(
-        f"{stem}comparison", caption, partial(figures.forest, pd.concat(parts), "Behind the best", 3)
-    )
+    return Picture(f"{stem}comparison", caption, partial(figures.forest, pd.concat(parts), "Behind the best"))
 
 
 def _shown(rows: pd.DataFrame) -> pd.DataFrame:
@@ -176,11 +186,8 @@ def _methods(subject: str, one: Compared) -> str:
             if options["change_form"] == "published"
             else "the other parameters could shift in the population, and changes correlated with baselines"
         )
-        text += (
-            " Sessions were fitted jointly, with an individual change in "
-            f"{joined(table['change'].unique(), 30)}"
-        )
-        text += f"{' in turn' * (table['change'].nunique() > 1)}; {others}."
+        changes = "; ".join(map(_change_in_words, table["change"].unique()))
+        text += f" Sessions were fitted jointly, with each participant's own change ({changes}); {others}."
     text += f" The iBIC's Monte Carlo error was at most {table['ibic_mcse'].max():.2f}."
     if "looic" in table:
         text += (

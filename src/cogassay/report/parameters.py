@@ -27,7 +27,7 @@ def parameters(
     values = whole.assign(value=whole["estimate"], parameter=whole["parameter"].map(label).map(capital))
     order = list(values["parameter"].unique())
     values = values.sort_values("parameter", key=lambda names: names.map(order.index), kind="stable")
-    means = means_by(values, {"Parameter": "parameter", "Session": "session", "Estimates": "source"}, "group")
+    means = means_by(values, {"Parameter": "parameter", "Estimates": "source", "Session": "session"}, "group")
     drawn = points_of(values[values["source"] == next(iter(estimates))], "parameter")
     part = Part(
         PARAMETERS,

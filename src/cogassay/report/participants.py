@@ -8,7 +8,7 @@ import pandas as pd
 from cogassay import stats
 from cogassay.report import diagrams
 from cogassay.report.parts import PARTICIPANTS, Part, Picture, Table
-from cogassay.report.words import Labels, capital, counted, grid, intervals, joined, numbers
+from cogassay.report.words import Labels, capital, counted, grid, intervals, joined, numbers, session_label
 from cogassay.stats.trials import summaries_of
 
 
@@ -51,7 +51,7 @@ def exclusions(rules: Sequence[str], excluded: pd.DataFrame) -> Part:
 
 def described(name: str, heading: str, summary: pd.DataFrame, tests: pd.DataFrame, label: Labels) -> Part:
     """A table of `stats.baseline_table`."""
-    cells = {"Variable": summary["variable"].map(label), " ": summary["shown"]}
+    cells = {"Variable": summary["variable"].map(label).map(capital), " ": summary["shown"]}
     cells |= {column: summary[column] for column in summary.columns[2:]}
     cells["p"] = (
         summary["p"].str.removeprefix("p ").str.removeprefix("= ").mask(summary["variable"].duplicated())
@@ -61,7 +61,7 @@ def described(name: str, heading: str, summary: pd.DataFrame, tests: pd.DataFram
         PARTICIPANTS,
         heading,
         [
-            Table(name, f"{heading}. p is from {how}.", summary, grid(cells, 1)),
+            Table(name, f"p is from {how}.", summary, grid(cells, 1)),
             Table(f"{name}_tests", "The tests in full.", tests),
         ],
         methods=[f"Characteristics were compared by {how}."],
@@ -78,22 +78,18 @@ def described_together(values: pd.DataFrame, label: Labels) -> Part:
 
 
 def questionnaires(scales: pd.DataFrame, label: Labels) -> Part:
-    shown = grid(
-        {
-            "Questionnaire": scales["questionnaire"].map(label),
-            "Form": scales["form"],
-            "Session": scales["session"],
-            "n": scales["n"],
-            "Cronbach's α": intervals(scales, "alpha", "lower", "upper"),
-        },
-        2,
-    )
+    cells = scales.assign(cell=intervals(scales, "alpha", "lower", "upper"))
+    wide = cells.pivot(index="questionnaire", columns="session", values="cell").loc[
+        scales["questionnaire"].unique()
+    ]
+    columns = {session_label(session) or "α": wide[session] for session in scales["session"].unique()}
+    shown = grid({"Questionnaire": wide.index.map(label).map(capital), **columns})
     forms = scales.drop_duplicates("questionnaire")
     limits = joined(f"{share:.0%}" for share in forms["max_missing"].unique())
     return Part(
         PARTICIPANTS,
         "Questionnaires",
-        [Table("questionnaires", "Internal consistency of each total.", scales, shown)],
+        [Table("questionnaires", "Cronbach's α of each total, with its 95% interval.", scales, shown)],
         methods=[
             f"Questionnaires were scored from their items ({'; '.join(forms['form'])}), and prorated where "
             f"at most {limits} of a scale's items were missing."

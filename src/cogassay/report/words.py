@@ -10,6 +10,7 @@ import pandas as pd
 from cogassay.stats import apa
 
 UNBROKEN = "\N{NO-BREAK SPACE}"
+IDIOMS = {r"^(change|shift)_": r"\1 in ", r"_session(\d+)$": r", session \1", r"^p_([a-z]+)": r"P(\1)"}
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,9 @@ class Labels:
 
 
 def _spaced(name: str) -> str:
-    return re.sub(r"^(change|shift)_", r"\1 in ", re.sub(r"_session(\d+)$", r", session \1", name)).replace(
-        "_", " "
-    )
+    for pattern, words in IDIOMS.items():
+        name = re.sub(pattern, words, name)
+    return name.replace("_", " ")
 
 
 def capital(text: str) -> str:

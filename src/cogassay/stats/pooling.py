@@ -128,6 +128,10 @@ def _with_mean_effect(finding: Finding, versions: Sequence[Finding]) -> Finding:
     sizes = _each(versions, "effect_size")
     if name not in NEARLY_NORMAL_EFFECTS:
         return replace(finding, effect=name, effect_size=sizes.mean())
+    if name == "β" and finding.measure:  # a multiple of the slope, so that its interval agrees with p
+        scale = np.linalg.norm(sizes) / np.linalg.norm(_each(versions, "estimate"))
+        limits = np.array([finding.estimate, finding.lower, finding.upper], dtype=float)
+        return with_effect(finding, name, *scale * limits)
     errors = (_each(versions, "effect_upper") - _each(versions, "effect_lower")) / (2 * Z)
     pooled = rubin(sizes, errors**2)
     return with_effect(finding, name, pooled.estimate, pooled.lower, pooled.upper)

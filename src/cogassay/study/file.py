@@ -27,6 +27,7 @@ KEYS_FOR_OPTIONS = {
     r"--code (\w+):(\S*[^\s.,])": r"codes = { \1 = { \2 } }",
     r"--file-column (\w+)": r'file_column = "\1"',
     r'--where "([^"]*)"': r'where = ["\1"]',
+    r"add --change-form published": "put it under the key published",
     r"--participants FILE": "[tables]",
     r"--(column|constant|code|model)\b": r"\1s",
     r"--set\b": "settings",

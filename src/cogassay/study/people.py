@@ -46,7 +46,7 @@ class Participants(Section):
     stages: dict[str, Several[str]] = {}  # for a trial: the variables that show attendance, baseline first
     reason: str | None = None
     impute_from: Several[str] = ()
-    imputations: int = Field(50, ge=10, le=1000)
+    imputations: int = Field(default=50, ge=10, le=1000)
 
     @model_validator(mode="after")
     def _groups_are_named(self) -> Self:

@@ -32,7 +32,7 @@ def played(model: Model, sessions: Mapping[str, pd.DataFrame], rng: np.random.Ge
 def responses(name: str, key_name: str, rng: np.random.Generator, **scales: np.ndarray) -> pd.DataFrame:
     """Item responses whose `total`, or subscales, come as near the given scores as the key allows."""
     key = read_keys()[key_name]
-    low = key.range[0]
+    low, falling = key.range[0], list(key.points) != sorted(key.points)
     items = pd.DataFrame(low, range(len(next(iter(scales.values())))), key.numbers)
     for scale, scores in scales.items():
         numbers = key.scales[scale]
@@ -42,5 +42,5 @@ def responses(name: str, key_name: str, rng: np.random.Generator, **scales: np.n
         filled = ranks < np.round(scores - low * len(numbers))[:, None]
         for item in numbers:
             steps = filled[:, owners == item].sum(axis=1)
-            items[item] = key.top(item) - steps if item in key.reversed else low + steps
+            items[item] = key.top(item) - steps if (item in key.reversed) != falling else low + steps
     return items.add_prefix(f"{name}_")

@@ -1,0 +1,23 @@
+import numpy as np
+import pytest
+from command_line import run
+
+import cogassay
+
+
+@pytest.mark.parametrize("options", [[], ["--change", "each or +loss_aversion,-inverse_temperature"]])
+def test_fit_writes_a_short_report_of_its_own_tests(data, tmp_path, options):
+    fitting = ["fit", "gambling", data / "trials.csv", "--model", "no_risk_aversion", "--out", tmp_path]
+    published = ["--method", "laplace", "--change-form", "published"] * bool(options)
+    run(*fitting, "--participants", data / "people.csv", "--formula", "~ arm", *options, *published)
+    fit, page = cogassay.load(tmp_path), (tmp_path / "report.html").read_text(encoding="utf-8")
+    report = cogassay.report_of(tmp_path)
+    assert np.isin(report.tables["hypothesis_1"]["p"], fit.effects["p"]).all()
+    assert report.answers[-1].found
+    assert page.count("<img") == len(report.figures) == len(list(tmp_path.glob("figures/*.svg")))
+    if options:
+        assert len(fit.comparison) == 3
+        assert report.answers[0].verdict == "The best is a change in loss aversion"
+    else:
+        run(*fitting, "--no-report")
+        assert not [*tmp_path.glob("report.html"), *tmp_path.glob("*/*.*")]
