@@ -16,7 +16,8 @@ class Live:
         assert task.screen
         self.sitting, self._seed = Sitting(task, settings, seed, session), seed
         self._script = task.screen.script(self.sitting)
-        self.position, self.ending = 0, None
+        self.position = 0
+        self.ending: str | None = None
         self._deal(next(self._script))
 
     def _deal(self, scene: Scene) -> None:

@@ -8,8 +8,6 @@ from cogassay.inference.result import Fit
 from cogassay.tables import text_table
 from cogassay.tasks.quality import summaries
 
-MOST_SCORES = 8
-
 
 class OwnFit(NamedTuple):
     best: str
@@ -28,13 +26,12 @@ class OwnFit(NamedTuple):
         )
         models = fit.comparison[["model", "ibic_difference"]].set_axis(["model", "iBIC behind best"], axis=1)
         scores = summaries(fit.trials).drop(columns=["participant", "session"]).iloc[0].dropna()
-        scores = scores[:MOST_SCORES].rename_axis("score").reset_index(name="value")
-        notes = list(fit.notes)
+        scores = scores.filter(regex=r"\D$")  # numbered ones are the points of a curve
+        others = tuple(f"{name}:" for name in models["model"] if name != fit.best)
+        notes = [note for note in fit.notes if not note.startswith(others)]
         if flags := fit.quality["flags"].fillna("").iloc[0]:
             notes.append(f"In a study, this session would be flagged: {flags}.")
-        if len(vague := own.loc[~own["identified"].astype(bool), "parameter"]):
-            notes.append(f"Your choices say little about {', '.join(vague)}.")
-        return cls(fit.best, parameters, models, scores, notes)
+        return cls(fit.best, parameters, models, scores.rename_axis("score").reset_index(name="value"), notes)
 
     def __str__(self) -> str:
         parts = [

@@ -49,7 +49,8 @@ async function notify(display) {
   pauseButton.disabled = true;
   const reminder = run.scene?.stage === "game" || run.scene?.stage === "practice" ? fill(words.reminder) : "";
   const buttons = [html("button.main", words.continue), html("button.quiet", words.later)];
-  if (run.notice === "closed" || (await card(display, page(run.notice, { reminder }), buttons))) return leave();
+  if (run.notice === "closed" || (await card(display, page(run.notice, { reminder }), buttons)))
+    return leave();
   const wait = run.scene?.trial ? READY_MS : 0;
   [run.scene, run.notice] = [null, null];
   run.refresh();

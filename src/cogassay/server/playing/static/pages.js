@@ -12,7 +12,8 @@ export function card(display, content, buttons, signal) {
   element.tabIndex = -1;
   element.focus({ preventScroll: true });
   element.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && !event.repeat && event.target === element) element.querySelector(".main")?.click();
+    if (event.key === "Enter" && !event.repeat && event.target === element)
+      element.querySelector(".main")?.click();
   });
   return new Promise((resolve, reject) => {
     buttons.forEach((button, position) => button.addEventListener("click", () => resolve(position)));
@@ -27,7 +28,7 @@ export function page(name, values, figure) {
 
 export async function pages({ display, signal, run }, view, figures) {
   const began = performance.now();
-  for (let at = 0; at < view.pages.length; ) {
+  for (let at = 0; at < view.pages.length;) {
     const name = view.pages[at];
     const dots = view.pages.map((_, position) => html(position === at ? "i.here" : "i"));
     const content = [...page(name, view, figures[name]?.(view)), dots.length > 1 && html("div.dots", dots)];

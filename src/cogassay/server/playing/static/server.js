@@ -27,7 +27,7 @@ function stored(use) {
 async function call(path, options) {
   for (let delay = 250; ; delay = Math.min(2 * delay, MOST_DELAY_MS)) {
     try {
-      const reply = await fetch(`${BASE}/${path}`, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
+      const reply = await fetch(`${BASE}/${path}`, { ...options, signal: AbortSignal.timeout?.(TIMEOUT_MS) });
       if (reply.ok) return await reply.json();
       if (!TRY_AGAIN(reply.status)) throw new Refusal(reply.status);
     } catch (error) {

@@ -49,7 +49,11 @@ export class Stage {
       if (!event.repeat) this.#events.push({ choice, input, time: event.timeStamp });
     };
     buttons.forEach(({ element }, choice) => {
-      element.addEventListener("pointerdown", (e) => e.button || note(choice, e, e.pointerType || null), options);
+      element.addEventListener(
+        "pointerdown",
+        (e) => e.button || note(choice, e, e.pointerType || null),
+        options,
+      );
     });
     const onKey = (event) => {
       // By its letter, or else by its place, as a keyboard may have other letters.
@@ -69,7 +73,7 @@ export class Stage {
     if (!this.#held) this.keep();
     this.display.dataset.awaiting = this.presses.length;
     try {
-      for (let gap = 0; ; ) {
+      for (let gap = 0; ;) {
         this.#events = this.#events.filter(inTime);
         if (this.#events.length) return this.#accept(this.#events.shift(), since);
         if (seconds && gap > STALL_MS) this.run.interrupt("stalled");

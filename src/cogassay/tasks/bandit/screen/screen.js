@@ -58,6 +58,10 @@ export const figures = {
     captioned(contents(0, 0), words.neither),
   ],
   controls: () => html("div.boxes", boxes(false)),
-  before_practice: () => html("div.boxes", BOXES.map(() => box(PLAIN))),
+  before_practice: () =>
+    html(
+      "div.boxes",
+      BOXES.map(() => box(PLAIN)),
+    ),
   before_game: () => html("div.boxes", BOXES.map(box)),
 };

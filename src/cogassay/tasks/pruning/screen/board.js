@@ -19,20 +19,31 @@ function arrow(from, to, action, aside) {
   const degrees = (Math.atan2(toY - y, toX - x) * 180) / Math.PI;
   return svg(
     "g",
-    { class: `arrow move-${action}`, transform: `translate(${x} ${y}) rotate(${degrees}) translate(0 ${aside})` },
+    {
+      class: `arrow move-${action}`,
+      transform: `translate(${x} ${y}) rotate(${degrees}) translate(0 ${aside})`,
+    },
     svg("line", { x1: ROOM + 3, x2: tip - 12 }),
     svg("path", { d: `M${tip} 0l-15-8v16Z` }),
   );
 }
 
-/** Drawn, as two minus signs run together in many fonts. They are sorted, so as not to tell which move is which. */
+/** Drawn, as minus signs run together in many fonts. Sorted, so as not to tell which move is which. */
 function signs(outcomes) {
   const [first, second] = [...outcomes].sort().map((outcome) => [...SIGNS[outcome]]);
   const marks = [...first, "|", ...second];
-  const strokes = { "+": ["gain", "M-4.5 0H4.5M0-4.5V4.5"], "−": ["loss", "M-4 0H4"], "|": ["between", "M0-8V8"] };
+  const strokes = {
+    "+": ["gain", "M-4.5 0H4.5M0-4.5V4.5"],
+    "−": ["loss", "M-4 0H4"],
+    "|": ["between", "M0-8V8"],
+  };
   return marks.map((mark, index) => {
     const [kind, d] = strokes[mark];
-    return svg("path", { class: `sign ${kind}`, d, transform: `translate(${14 * index - 7 * (marks.length - 1)} 14)` });
+    return svg("path", {
+      class: `sign ${kind}`,
+      d,
+      transform: `translate(${14 * index - 7 * (marks.length - 1)} 14)`,
+    });
   });
 }
 
@@ -56,7 +67,11 @@ export class Board {
     this.rooms = Array.from({ length: 6 }, (_, state) => room(state, outcomes));
     this.rooms[target]?.classList.add("target");
     this.middle = html("div.middle");
-    this.element = html("div.board", svg("svg", { viewBox: "-184 -168 368 328" }, arrows, this.rooms), this.middle);
+    this.element = html(
+      "div.board",
+      svg("svg", { viewBox: "-184 -168 368 328" }, arrows, this.rooms),
+      this.middle,
+    );
     this.moveTo(start);
   }
 

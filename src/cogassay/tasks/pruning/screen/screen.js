@@ -80,7 +80,9 @@ export const figures = {
   moves: map,
   targets: ({ maze }) => new Board({ maze, start: 0, target: 2 }).element,
   before_test: map,
-  points: ({ points }) => points.map((amount, outcome) => captioned(token(amount), html("b", SIGNS[outcome]))),
+  points: ({ points }) =>
+    points.map((amount, outcome) => captioned(token(amount), html("b", SIGNS[outcome]))),
   signs: ({ outcomes }) => new Board({ outcomes, start: 0 }).element,
-  planning: () => html("div.slots", html("i.move-0", "U"), html("i.move-1", "I"), html("i.planned"), html("i.planned")),
+  planning: () =>
+    html("div.slots", html("i.move-0", "U"), html("i.move-1", "I"), html("i.planned"), html("i.planned")),
 };
