@@ -8,21 +8,19 @@ from cogassay.cli import clinical, collecting, fitting, playing, studies, tasks,
 from cogassay.errors import InputError
 
 app = typer.Typer(
-    help="Fit learning and decision models to task data, and test clinical questions on them.",
+    help="Run decision-making tasks, fit learning models to the choices, and test clinical questions.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, and so patients' data
 )
-for command in (
-    *studies.COMMANDS,
-    *tasks.COMMANDS,
-    *fitting.COMMANDS,
-    *clinical.COMMANDS,
-    *validation.COMMANDS,
-    *collecting.COMMANDS,
-    *playing.COMMANDS,
-):
-    app.command()(command)
+for panel, modules in {
+    "A whole study": [studies],
+    "Collecting data": [playing, collecting],
+    "One step at a time": [tasks, fitting, clinical],
+    "Checking models and planning": [validation],
+}.items():
+    for command in (command for module in modules for command in module.COMMANDS):
+        app.command(rich_help_panel=panel)(command)
 
 
 def main() -> None:

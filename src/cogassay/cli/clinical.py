@@ -4,22 +4,10 @@ from typing import Annotated
 
 import typer
 
-from cogassay.cli import table_options as reading
-from cogassay.cli.options import (
-    Baseline,
-    Change,
-    ChangeForm,
-    Correlated,
-    Method,
-    ModelName,
-    OutFolder,
-    Participants,
-    Priors,
-    Seed,
-    TaskName,
-    option,
-)
+from cogassay.cli.fitting_options import fitting_options, on_trials
+from cogassay.cli.options import Keywords, ModelName, OutFolder, Participants, TaskName, option, with_options
 from cogassay.cli.running import analyse
+from cogassay.cli.table_options import Files, reading_options
 
 Covariates = Annotated[
     list[str] | None, option("--covariate", "COLUMN", "A column to adjust for. Repeatable.")
@@ -27,35 +15,31 @@ Covariates = Annotated[
 Session = Annotated[
     str | None, option("--session", "SESSION", "Whose parameters, if there are several sessions.")
 ]
-Imputations = Annotated[int, option("--imputations", "N", "How many posterior draws are analysed (50).")]
+Imputations = Annotated[
+    int, option("--imputations", "N", "How many posterior draws are analysed.", default=True)
+]
 
 
+@with_options(fitting=fitting_options, reading=reading_options)
 def reliability(
     task: TaskName,
-    files: reading.Files,
+    files: Files,
     out: OutFolder,
+    reading: Keywords,
+    fitting: Keywords,
     model: Annotated[
         str | None, option("--model", "NAME", "Without one, only the summaries are assessed.")
     ] = None,
     split_half: Annotated[bool, typer.Option(help="Also compare the halves of each session.")] = True,
-    seed: Seed = 1,
-    method: Method = "em",
-    priors: Priors = "default",
-    correlated: Correlated = False,
-    column: reading.Columns = None,
-    code: reading.Codes = None,
-    constant: reading.Constants = None,
-    where: reading.Where = None,
-    setting: reading.Set = None,
-    file_column: reading.FileColumn = None,
 ) -> None:
     """Estimate the test-retest and split-half reliability of parameters and model-free summaries."""
     analyse("reliability", **locals())
 
 
+@on_trials
 def mediate(
     task: TaskName,
-    files: reading.Files,
+    files: Files,
     model: ModelName,
     treatment: Annotated[str, option("--treatment", "COLUMN", "The arm, or a quantity such as a dose.")],
     mediator: Annotated[
@@ -63,61 +47,46 @@ def mediate(
     ],
     outcome: Annotated[str, option("--outcome", "COLUMN", "The outcome, such as a symptom score.")],
     out: OutFolder,
+    reading: Keywords,
+    fitting: Keywords,
+    changing: Keywords,
     participants: Participants = None,
     covariates: Covariates = None,
     session: Session = None,
     imputations: Imputations = 50,
-    seed: Seed = 1,
-    method: Method = "em",
-    priors: Priors = "default",
-    correlated: Correlated = False,
-    change: Change = None,
-    change_form: ChangeForm = "default",
-    baseline: Baseline = None,
-    column: reading.Columns = None,
-    code: reading.Codes = None,
-    constant: reading.Constants = None,
-    where: reading.Where = None,
-    setting: reading.Set = None,
-    file_column: reading.FileColumn = None,
 ) -> None:
     """Test whether a treatment works through a parameter, with its uncertainty carried through."""
     analyse("mediate", **locals())
 
 
+@on_trials
 def regress(
     task: TaskName,
-    files: reading.Files,
+    files: Files,
     model: ModelName,
     formula: Annotated[str, option("--formula", "TEXT", 'As in "phq9 ~ loss_aversion + age".')],
     out: OutFolder,
+    reading: Keywords,
+    fitting: Keywords,
+    changing: Keywords,
     participants: Participants = None,
     session: Session = None,
     imputations: Imputations = 50,
-    seed: Seed = 1,
-    method: Method = "em",
-    priors: Priors = "default",
-    correlated: Correlated = False,
-    change: Change = None,
-    change_form: ChangeForm = "default",
-    baseline: Baseline = None,
-    column: reading.Columns = None,
-    code: reading.Codes = None,
-    constant: reading.Constants = None,
-    where: reading.Where = None,
-    setting: reading.Set = None,
-    file_column: reading.FileColumn = None,
 ) -> None:
     """Predict an outcome from parameters, with their uncertainty carried through."""
     analyse("regress", **locals())
 
 
+@on_trials
 def two_step(
     task: TaskName,
-    files: reading.Files,
+    files: Files,
     model: ModelName,
     variable: Annotated[str, option("--variable", "COLUMN", "The groups or the symptom score to test.")],
     out: OutFolder,
+    reading: Keywords,
+    fitting: Keywords,
+    changing: Keywords,
     participants: Participants = None,
     group_priors: Annotated[
         str, option("--group-priors", "each|one", "A prior for each group (default), or one.")
@@ -126,19 +95,6 @@ def two_step(
     scale: Annotated[
         str, option("--scale", "natural|unconstrained", "The scale on which estimates are tested.")
     ] = "natural",
-    seed: Seed = 1,
-    method: Method = "em",
-    priors: Priors = "default",
-    correlated: Correlated = False,
-    change: Change = None,
-    change_form: ChangeForm = "default",
-    baseline: Baseline = None,
-    column: reading.Columns = None,
-    code: reading.Codes = None,
-    constant: reading.Constants = None,
-    where: reading.Where = None,
-    setting: reading.Set = None,
-    file_column: reading.FileColumn = None,
 ) -> None:
     """Replicate the published two-step route: fit, then test the estimates. To compare groups, use fit."""
     analyse("two_step", **locals())

@@ -4,23 +4,28 @@ from pathlib import Path
 from typing import Any
 
 import cogassay
-from cogassay.cli.table_options import reading_options
-
-READING = ("column", "code", "constant", "where", "setting", "file_column")
+from cogassay.cli.options import Keywords
 
 
 def analyse(
-    function: str, task: str, files: list[str], out: Path, report: bool = False, **given: Any
+    function: str,
+    task: str,
+    files: list[str],
+    out: Path,
+    reading: Keywords,
+    fitting: Keywords,
+    changing: Keywords | None = None,
+    report: bool = False,
+    **own: Any,
 ) -> None:
     """A command's arguments bear the names of its function's, so all that were given are passed on."""
     from cogassay.tables import check_writable
 
     check_writable(out)
-    trials = cogassay.read(task, files, **reading_options(*map(given.pop, READING)))
+    trials = cogassay.read(task, files, **reading)
     cogassay.cache_compilation()
-    result = getattr(cogassay, function)(
-        trials, **{name: value for name, value in given.items() if value is not None}
-    )
+    given = {name: value for name, value in (own | fitting | (changing or {})).items() if value is not None}
+    result = getattr(cogassay, function)(trials, **given)
     if report:
         result.save(out, beside=cogassay.report_of(result).files())
     else:

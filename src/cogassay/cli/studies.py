@@ -6,9 +6,7 @@ from typing import Annotated
 import typer
 
 import cogassay
-from cogassay.cli.options import OutFolder, Seed, option
-
-StudyFile = Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The study file.", show_default=False)]
+from cogassay.cli.options import OutFolder, Seed, StudyFile, option
 
 
 def run(study: StudyFile, out: OutFolder) -> None:

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import cogassay
-from cogassay.cli import table_options as reading
-from cogassay.cli.options import ModelName, ModelNames, OutFolder, Seed, TaskName
+from cogassay.cli.options import Keywords, ModelName, ModelNames, OutFolder, Seed, TaskName, with_options
+from cogassay.cli.table_options import Files, Set, pairs, reading_options
 from cogassay.errors import InputError
 
 
@@ -35,7 +35,7 @@ def simulate(
     ],
     n: Annotated[int, typer.Option(help="How many participants.")] = 60,
     seed: Seed = 1,
-    setting: reading.Set = None,
+    setting: Set = None,
 ) -> None:
     """Simulate a study, and write the true parameters beside its trials."""
     from cogassay.tables import write_folder
@@ -45,9 +45,7 @@ def simulate(
         raise InputError(f"--out must name a .csv file, not {out}.")
     cogassay.cache_compilation()
     with own_mistakes(cogassay.get_task(task)):
-        study = cogassay.simulate(
-            task, model, n, seed=seed, settings=reading.pairs(setting, "--set", "trials=100")
-        )
+        study = cogassay.simulate(task, model, n, seed=seed, settings=pairs(setting, "--set", "trials=100"))
     truth = out.with_stem(f"{out.stem}_parameters")
     write_folder(out.parent, {out.name: study.table, truth.name: study.parameters})
     print(
@@ -58,25 +56,14 @@ def simulate(
         print(f"The parameters are for amounts in units of {unit:g} (--set unit={unit:g}).")
 
 
-def check(
-    task: TaskName,
-    files: reading.Files,
-    out: OutFolder,
-    column: reading.Columns = None,
-    code: reading.Codes = None,
-    constant: reading.Constants = None,
-    where: reading.Where = None,
-    setting: reading.Set = None,
-    file_column: reading.FileColumn = None,
-) -> None:
+@with_options(reading=reading_options)
+def check(task: TaskName, files: Files, out: OutFolder, reading: Keywords) -> None:
     """Check trial files, and write each participant's model-free summaries and quality flags."""
     from cogassay.tables import write_folder
     from cogassay.tasks.catalogue import own_mistakes
     from cogassay.tasks.description import describe_trials
 
-    trials = cogassay.read(
-        task, files, **reading.reading_options(column, code, constant, where, setting, file_column)
-    )
+    trials = cogassay.read(task, files, **reading)
     with own_mistakes(trials.task):
         summaries, quality = cogassay.summaries(trials), cogassay.quality(trials)
     write_folder(out, {"summaries.csv": summaries, "quality.csv": quality})

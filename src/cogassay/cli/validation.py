@@ -8,15 +8,11 @@ import typer
 
 import cogassay
 from cogassay.cli import table_options as reading
-from cogassay.cli.options import ModelNames, OutFolder, Seed
+from cogassay.cli.options import ModelNames, OutFolder, Seed, option
 from cogassay.errors import InputError
 
 FINISHED = ".finished-studies"
 STUDY, WORK = "The planned study", "Sharing the work"
-
-
-def _option(metavar: str, about: str, panel: str | None = None, default: bool | str = False) -> Any:
-    return typer.Option(metavar=metavar, help=about, rich_help_panel=panel, show_default=default)
 
 
 Source = Annotated[
@@ -27,19 +23,27 @@ Source = Annotated[
         show_default=False,
     ),
 ]
-OneModel = Annotated[str | None, _option("NAME", "A model, or FILE.py:NAME.", default="a fit's best")]
-Session = Annotated[str | None, _option("NAME", "The session of a saved fit.", default="the first")]
-Method = Annotated[str, _option("em|laplace", "laplace is the published EM.", default=True)]
-Workers = Annotated[int | None, _option("N", "Processes on this computer.", WORK, "one a core")]
-Scheduler = Annotated[str | None, _option("ADDRESS", "Run on the Dask cluster with this scheduler.", WORK)]
+OneModel = Annotated[
+    str | None, option("--model", "NAME", "A model, or FILE.py:NAME.", default="a fit's best")
+]
+Session = Annotated[
+    str | None, option("--session", "NAME", "The session of a saved fit.", default="the first")
+]
+Method = Annotated[str, option("--method", "em|laplace", "laplace is the published EM.", default=True)]
+Workers = Annotated[int | None, option("--workers", "N", "Processes on this computer.", WORK, "one a core")]
+Scheduler = Annotated[
+    str | None, option("--scheduler", "ADDRESS", "Run on the Dask cluster with this scheduler.", WORK)
+]
 
 
 def recover(
     source: Source,
     out: OutFolder,
     model: ModelNames = None,
-    n: Annotated[int | None, _option("N", "Participants in a study.", default="60, or the fit's")] = None,
-    repeats: Annotated[int, _option("N", "Simulated studies for each model.", default=True)] = 20,
+    n: Annotated[
+        int | None, option("--n", "N", "Participants in a study.", default="60, or the fit's")
+    ] = None,
+    repeats: Annotated[int, option("--repeats", "N", "Simulated studies for each model.", default=True)] = 20,
     seed: Seed = 1,
     method: Method = "em",
     session: Session = None,
@@ -57,14 +61,18 @@ def predict(
         Path, typer.Argument(metavar="FIT_DIR", help="The folder of a saved fit.", show_default=False)
     ],
     out: OutFolder,
-    model: Annotated[list[str] | None, _option("NAME", "A fitted model. Repeatable.", default="all")] = None,
+    model: Annotated[
+        list[str] | None, option("--model", "NAME", "A fitted model. Repeatable.", default="all")
+    ] = None,
     by: Annotated[
-        str | None, _option("COLUMN", "What forms the groups.", default="the formula's groups")
+        str | None, option("--by", "COLUMN", "What forms the groups.", default="the formula's groups")
     ] = None,
     participants: Annotated[
-        Path | None, _option("FILE", "The table with that column, if the fit lacks it.")
+        Path | None, option("--participants", "FILE", "The table with that column, if the fit lacks it.")
     ] = None,
-    simulations: Annotated[int, _option("N", "Free-running simulations of the study.", default=True)] = 100,
+    simulations: Annotated[
+        int, option("--simulations", "N", "Free-running simulations of the study.", default=True)
+    ] = 100,
     seed: Seed = 1,
 ) -> None:
     """Check a fit against its data: one step ahead, and by free-running simulation."""
@@ -81,12 +89,12 @@ def sweep(
     out: OutFolder,
     model: OneModel = None,
     parameter: Annotated[
-        list[str] | None, _option("NAME", "What to change. Repeatable.", default="each")
+        list[str] | None, option("--parameter", "NAME", "What to change. Repeatable.", default="each")
     ] = None,
     values: Annotated[
-        list[str] | None, _option("X,X,...", "Its values.", default="five across the population")
+        list[str] | None, option("--values", "X,X,...", "Its values.", default="five across the population")
     ] = None,
-    n: Annotated[int, _option("N", "Simulated participants for each value.", default=True)] = 300,
+    n: Annotated[int, option("--n", "N", "Simulated participants for each value.", default=True)] = 300,
     seed: Seed = 1,
     session: Session = None,
     setting: reading.Set = None,
@@ -100,28 +108,41 @@ def power(
     source: Source,
     out: OutFolder,
     parameter: Annotated[
-        str, _option("NAME", "The parameter with the effect; +one,-other for a coupled change.")
+        str, option("--parameter", "NAME", "The parameter with the effect; +one,-other for a coupled change.")
     ],
     model: OneModel = None,
-    question: Annotated[str, _option("KIND", "group, correlation or change.", STUDY, True)] = "group",
+    question: Annotated[
+        str, option("--question", "KIND", "group, correlation or change.", STUDY, True)
+    ] = "group",
     effect: Annotated[
         list[str] | None,
-        _option("X,X,...", "Cohen's d, or r. 0 gives the false-positive rate.", STUDY, "d 0.5, r 0.3"),
+        option(
+            "--effect", "X,X,...", "Cohen's d, or r. 0 gives the false-positive rate.", STUDY, "d 0.5, r 0.3"
+        ),
     ] = None,
-    n: Annotated[list[str] | None, _option("N,N,...", "Participants in all.", STUDY, "40,80,160")] = None,
+    n: Annotated[
+        list[str] | None, option("--n", "N,N,...", "Participants in all.", STUDY, "40,80,160")
+    ] = None,
     trials: Annotated[
-        list[str] | None, _option("N,N,...", "Trials in a session.", STUDY, "the design's")
+        list[str] | None, option("--trials", "N,N,...", "Trials in a session.", STUDY, "the design's")
     ] = None,
-    share: Annotated[float, _option("X", "The second group's share of the participants.", STUDY, True)] = 0.5,
+    share: Annotated[
+        float, option("--share", "X", "The second group's share of the participants.", STUDY, True)
+    ] = 0.5,
     change_sd: Annotated[
-        float, _option("X", "The SD of people's changes, in baseline SDs.", STUDY, True)
+        float, option("--change-sd", "X", "The SD of people's changes, in baseline SDs.", STUDY, True)
     ] = 1.0,
-    dropout: Annotated[float, _option("X", "The share who miss the second session.", STUDY, True)] = 0.0,
+    dropout: Annotated[
+        float, option("--dropout", "X", "The share who miss the second session.", STUDY, True)
+    ] = 0.0,
     analysis: Annotated[
-        list[str] | None, _option("NAME", "default, one_prior or separate_priors. Repeatable.", STUDY)
+        list[str] | None,
+        option("--analysis", "NAME", "default, one_prior or separate_priors. Repeatable.", STUDY),
     ] = None,
-    alpha: Annotated[float, _option("X", "The level of the two-sided test.", STUDY, True)] = 0.05,
-    repeats: Annotated[int, _option("N", "Simulated studies for each combination.", default=True)] = 200,
+    alpha: Annotated[float, option("--alpha", "X", "The level of the two-sided test.", STUDY, True)] = 0.05,
+    repeats: Annotated[
+        int, option("--repeats", "N", "Simulated studies for each combination.", default=True)
+    ] = 200,
     seed: Seed = 1,
     method: Method = "em",
     session: Session = None,
