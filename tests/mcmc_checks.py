@@ -66,7 +66,7 @@ def loo_and_refits(trials, model, who=None, draws=None):
     return table[["participant", "pareto_k", "elpd"]].assign(refit=refits)
 
 
-def calibration_ranks(task, model, count, seed, settings, draws=250):
+def calibration_ranks(task, model, count, seed, settings, draws=100):
     """One study simulated from the prior: where the truth falls among the draws, from 0 to 1.
 
     Ranked are each population mean and SD, the first participant's parameters, and the log-likelihood.

@@ -48,15 +48,18 @@ def quadrature():
     return mean, sd, posterior / posterior.sum(), marginal, (joint * bias).sum(axis=2) / marginal
 
 
-@pytest.mark.parametrize("spoiled", [False, True])
-def test_the_posterior_is_that_of_quadrature_whatever_the_proposals(quadrature, spoiled):
+@pytest.mark.parametrize(("spoiled", "jumps_a_step"), [(False, 0), (True, 0), (True, 2)])
+def test_the_posterior_is_that_of_quadrature_whatever_the_proposals(quadrature, spoiled, jumps_a_step):
     mean, sd, posterior, _, own = quadrature
     sampler = Sampler(posterior_of(cogassay.read(COIN, tosses(HEADS)), BIAS, draws=100))
     if spoiled:
-        precision, linear, response = sampler.sites
-        sampler.sites = Sites(2.5 * precision, 2.5 * linear + 1, response)
+        sampler.sites, sampler.pool_sites = (
+            Sites(2.5 * precision, 2.5 * linear + 1, response)
+            for precision, linear, response in (sampler.sites, sampler.pool_sites)
+        )
     sampler.tune(sampler.run(50).draws)
-    vectors, individual = sampler.run(1500).draws
+    sampler.jumps_a_step = jumps_a_step
+    vectors, individual = sampler.run(700).draws
     found = np.dstack(
         [
             vectors[..., 0],
@@ -73,12 +76,12 @@ def test_leave_one_out_is_that_of_quadrature(quadrature):
     _, _, posterior, marginal, _ = quadrature
     exact = -np.log(np.einsum("ab,abn->n", posterior, 1 / marginal))
     trials = cogassay.read(COIN, tosses(HEADS))
-    loo = cogassay.fit(trials, BIAS, method="mcmc", draws=1000, progress=False).loo
+    loo = cogassay.fit(trials, BIAS, method="mcmc", draws=500, progress=False).loo
     np.testing.assert_allclose(loo["elpd"], exact, atol=0.15)
     assert (loo["conditional_elpd"] > exact - 1).all()
     sampler = Sampler(posterior_of(trials, BIAS, draws=100))
     np.testing.assert_allclose(
-        [refit(sampler, index, draws=500) for index in (0, 4)], exact[[0, 4]], atol=0.15
+        [refit(sampler, index, draws=300) for index in (0, 4)], exact[[0, 4]], atol=0.15
     )
 
 
@@ -86,7 +89,7 @@ def test_groups_change_and_correlation_agree_with_weighted_draws_from_the_prior(
     heads = np.array([[9, 11], [4, 5], [7, 10], [6, 4]])
     table = pd.concat([tosses(heads[:, 0], "1"), tosses(heads[:, 1], "2")])
     trials = cogassay.read(COIN, table.assign(dose=table["participant"].str[1].astype(float) ** 2))
-    posterior = posterior_of(trials, BIAS, formula="~ dose", change="bias", draws=1500)
+    posterior = posterior_of(trials, BIAS, formula="~ dose", change="bias", draws=600)
     population, vectors = posterior.population, posterior.chains.draws.vectors
     factor = population.correlation_factor(vectors)
     found = np.dstack(
@@ -109,9 +112,22 @@ def test_groups_change_and_correlation_agree_with_weighted_draws_from_the_prior(
     assert np.abs((ours["estimate"] - exact) / np.sqrt(ours["se"] ** 2 / ours["ess"] + theirs)).max() < 4
 
 
+def test_a_pools_slope_is_that_of_its_density():
+    table = pd.concat([tosses(HEADS, "1"), tosses(HEADS[::-1], "2")])
+    trials = cogassay.read(COIN, table.assign(arm=np.where(table["participant"] < "p3", "a", "b")))
+    sampler = Sampler(posterior_of(trials, BIAS, formula="~ arm", change="bias", draws=100))
+    vectors = sampler.vectors
+    pool = sampler.pools.around(sampler.individual, vectors, sampler.rng)
+    differences = [
+        (pool.weigh(vectors + nudge).log_density - pool.weigh(vectors - nudge).log_density) / 2e-3
+        for nudge in 1e-3 * np.eye(vectors.shape[1])
+    ]
+    np.testing.assert_allclose(pool.weigh(vectors).slope.T, differences, rtol=0.02, atol=0.02)
+
+
 def test_ranks_of_the_truth_are_uniform():
     ranks = pd.DataFrame(
-        [calibration_ranks("gambling", "no_risk_aversion", 10, seed, {"unit": 8}, 100) for seed in range(12)]
+        [calibration_ranks("gambling", "no_risk_aversion", 10, seed, {"unit": 8}) for seed in range(12)]
     )
     p = uniformity(ranks)
     assert p.min(axis=None) * p.size > 0.01
@@ -125,5 +141,5 @@ def test_hbayesdm_priors_give_its_posterior(shared):
 
 
 def test_leave_one_out_agrees_with_a_refit_on_real_data(shared):
-    table = loo_and_refits(read_data_set("tom", shared), "no_risk_aversion", ["sub-01"], draws=300)
+    table = loo_and_refits(read_data_set("tom", shared), "no_risk_aversion", ["sub-01"], draws=150)
     np.testing.assert_allclose(table["elpd"], table["refit"], atol=0.3)

@@ -13,7 +13,6 @@ import cogassay
 from cogassay.inference.averaging import KEPT_DRAWS, Contribution, Quantity, averaged_table
 from cogassay.inference.estimates.diagnostics import describe
 from cogassay.inference.sampling import running
-from cogassay.inference.sampling.jumps import choose
 
 
 @pytest.fixture(scope="module")
@@ -102,11 +101,6 @@ def test_diagnostics_agree_with_arviz(memory, apart, seed):
     assert found["ess_tail"] == pytest.approx(
         array_stats.ess(draws, method="tail", prob=(0.05, 0.95), **axes), rel=0.05
     )
-
-
-def test_a_jump_is_accepted_at_the_metropolis_rate():
-    log_weights = np.tile([[0.0], [np.log(0.3)]], 20_000)
-    assert choose(log_weights, np.random.default_rng(1)).mean() == pytest.approx(0.3, abs=0.012)
 
 
 def test_averaging_uses_the_values_that_nested_models_imply(study):

@@ -66,4 +66,7 @@ def _effective_size(halves: np.ndarray) -> np.ndarray:
     correlation = 1 - (autocovariance[:, :1] * length / (length - 1) - autocovariance) / total
     correlation[:, 0] = 1
     pairs = np.minimum.accumulate(correlation[:, ::2] + correlation[:, 1::2], axis=1).clip(0)
-    return chains * length / np.maximum(2 * pairs.sum(axis=1) - 1, 1 / np.log10(chains * length))
+    # The first lag past the sequence still counts if it is positive, which steadies estimates near 1 a draw.
+    past = 2 * np.minimum((pairs > 0).sum(axis=1), pairs.shape[1] - 1)
+    memory = 2 * pairs.sum(axis=1) - 1 + correlation[np.arange(len(past)), past].clip(0)
+    return chains * length / np.maximum(memory, 1 / np.log10(chains * length))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cogassay.inference.hierarchy.population import Population
+from cogassay.inference.sampling.weighing import LEAST_LOG_SD
 
 
 class Centred:
@@ -44,6 +45,6 @@ class Centred:
         )
         # The proposal is exact under a flat prior on the log, which leaves the prior's ratio.
         odds = population.sd_log_prior(new) - population.sd_log_prior(old)
-        accept = self._uncorrelated & (odds > -rng.exponential(size=odds.shape)) & (new > -13)
+        accept = self._uncorrelated & (odds > -rng.exponential(size=odds.shape)) & (new > LEAST_LOG_SD)
         vectors[:, population.sds] = np.where(accept, new, old)
         return vectors

@@ -1,4 +1,4 @@
-"""The main move: the population jumps, and every participant's ensemble of draws is carried along.
+"""A move that is as free where an SD is near 0: the population jumps, and carries ensembles of draws along.
 
 Each participant's present draw is joined by fresh ones from a t mixture that approximates their posterior
 given the population. Holding the standardised draws fixed, the ensemble's mean importance weight is an
@@ -16,8 +16,7 @@ from cogassay.inference.em.proposal import log_student
 from cogassay.inference.hierarchy.cohort import Cohort
 from cogassay.inference.hierarchy.population import Population
 from cogassay.inference.sampling.sites import Sites, in_use
-
-CHAINS = 4
+from cogassay.inference.sampling.weighing import log_mean, normalised, picked, standard_t
 
 FREEDOM = 15
 WIDTH = 8  # draws in a row, for each chain and candidate population: one from each site
@@ -27,8 +26,7 @@ class Ensemble(NamedTuple):
     """Every array ends with (candidates, chains, rows or participants)."""
 
     draws: np.ndarray  # (individual, WIDTH, ...)
-    log_likelihood: np.ndarray  # (WIDTH, ...)
-    weights: np.ndarray  # likewise, summing to 1 for each participant
+    weights: np.ndarray  # (WIDTH, ...), summing to 1 for each participant
     log_marginal: np.ndarray
 
 
@@ -80,9 +78,7 @@ class Ensembles:
         prior = _by_row(normal.precision, group, 2)
         mixture = self._mixture(mean, shift, prior, rng)
 
-        shape = (WIDTH, 1, *mean.shape[2:])
-        standard = rng.standard_normal((size, *shape), np.float32)
-        standard /= np.sqrt(rng.standard_gamma(FREEDOM / 2, shape, np.float32) * (2 / FREEDOM))
+        standard = standard_t((size, WIDTH, 1, *mean.shape[2:]), 0, FREEDOM, rng)
         if individual is not None:
             # The present draw takes the place of one site's, by the chance that the site would have drawn it.
             here = Mixture(*(part[..., :1, :, :].take(rows.first, axis=-1) for part in mixture))
@@ -99,20 +95,14 @@ class Ensembles:
             log_likelihood
             - np.einsum("aktcr,aktcr->ktcr", gap, np.einsum("abtcr,bktcr->aktcr", prior, gap)) / 2
         )
-        log_parts = mixture.parts(gap)[1]
-        largest = log_parts.max(axis=0)
-        log_weights -= largest + np.log(np.exp(np.maximum(log_parts - largest, -60)).mean(axis=0))
-        largest = rows.max(log_weights.max(axis=0), axis=-1)
-        weights = np.exp(np.maximum(log_weights - largest[..., rows.owner], -60))
-        total = rows.sum(weights.sum(axis=0), axis=-1)
-        log_marginal = largest + np.log(total / (WIDTH * rows.counts)) - normal.log_scale[..., self._group]
-        return Ensemble(draws, log_likelihood, weights / total[..., rows.owner], log_marginal)
+        weights, log_marginal = normalised(log_weights - log_mean(mixture.parts(gap)[1], axis=0), rows)
+        return Ensemble(draws, weights, log_marginal - normal.log_scale[..., self._group])
 
     def _mixture(
         self, mean: np.ndarray, shift: np.ndarray, prior: np.ndarray, rng: np.random.Generator
     ) -> Mixture:
         """Each site times the population. One elimination gives both the factor and the offset."""
-        size, used = len(mean), in_use(len(mean), rng)
+        size, used = len(mean), in_use(len(mean), WIDTH, rng)
         sites = Sites(*(part.take(used, axis=-4) for part in self._sites))
         linear = (
             sites.linear
@@ -128,19 +118,10 @@ class Ensembles:
             system[:size], system[size], np.log(np.einsum("aa...->a...", system[:size])).sum(axis=0)
         )
 
-    def pick(
-        self, ensemble: Ensemble, chosen: np.ndarray, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """One draw for each chain and participant under the `chosen` candidates, and its log-likelihood."""
-        chains, count = np.arange(len(chosen)), len(self.rows.counts)
-        cumulative = np.cumsum(ensemble.weights[:, chosen, chains].transpose(1, 2, 0))
-        # Each participant's weights sum to 1, so the n-th of them owns the stretch from n to n + 1.
-        levels = np.arange(len(chains) * count).reshape(-1, count) + rng.uniform(
-            1e-5, 1 - 1e-5, (len(chains), count)
-        )
-        row, lane = np.divmod(np.searchsorted(cumulative, levels), WIDTH)
-        at = lane, chosen[:, None], chains[:, None], row % len(self.rows.owner)
-        return ensemble.draws[:, *at].transpose(1, 2, 0), ensemble.log_likelihood[at]
+    def pick(self, ensemble: Ensemble, chosen: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """One draw for each chain and participant, under the `chosen` candidates."""
+        lane, chain, row = picked(ensemble.weights[:, chosen, np.arange(len(chosen))], self.rows, rng)
+        return np.moveaxis(ensemble.draws[:, lane, chosen[chain], chain, row], 0, -1)[:, 0]
 
     def _log_likelihood(self, draws: np.ndarray, shift: np.ndarray) -> np.ndarray:
         if len(shift):

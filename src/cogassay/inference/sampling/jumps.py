@@ -1,6 +1,7 @@
 """Candidates for the population, from a Student t fitted to its posterior.
 
-A Crank-Nicolson step leaves that t invariant, and ranges from a short random walk to an independent draw.
+A Crank-Nicolson step leaves that t invariant, and ranges from a short random walk to an independent draw. It
+moves a random few of the population's numbers, and the rest only as far as they go with those.
 """
 
 from dataclasses import dataclass, replace
@@ -9,8 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from cogassay.inference.hierarchy.population import Population
+from cogassay.inference.sampling.weighing import blended, possible
 
-FREEDOM = 10
+FREEDOM = 5
+MOVE_RATE = 0.33  # the share of jumps to accept
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,53 +23,49 @@ class Jumps:
     population: Population
     mean: np.ndarray
     covariance: np.ndarray
-    boldness: float = 1.0  # 1 is an independent draw
+    needs: np.ndarray  # of each of the population's numbers to be moved; the greatest is 1
+    reach: float  # below 1 it shortens the step; above, it brings in numbers of less need
 
     @classmethod
     def around(cls, population: Population, vector: np.ndarray, covariance: np.ndarray) -> "Jumps":
         mean = _straightened(population, vector)
         slopes = (_straightened(population, vector + 1e-6) - mean) / 1e-6
-        return cls(population, mean, covariance * np.outer(slopes, slopes), min(1, 4 / np.sqrt(len(vector))))
+        reach = min(1, 4 / np.sqrt(len(vector)))
+        return cls(population, mean, covariance * np.outer(slopes, slopes), np.ones(len(mean)), reach)
 
-    def refitted(self, vectors: np.ndarray, worth: float) -> "Jumps":
+    def refitted(self, vectors: np.ndarray, worth: float, rate: float, needs: np.ndarray) -> "Jumps":
         """Moved toward draws (..., count) that are worth so many independent ones."""
         points = _straightened(self.population, vectors).reshape(-1, len(self.mean))
-        share, share_of_pairs = worth / (worth + 10), worth / (worth + 3 * len(self.mean))
-        mean = self.mean + share * (points.mean(axis=0) - self.mean)
-        found = (points - mean).T @ (points - mean) / len(points)
-        ratio = np.sqrt(1 - share + share * np.diag(found) / np.diag(self.covariance))
-        covariance = share_of_pairs * found + (1 - share_of_pairs) * self.covariance * np.outer(ratio, ratio)
-        return replace(self, mean=mean, covariance=covariance)
+        mean = self.mean + worth / (worth + 10) * (points.mean(axis=0) - self.mean)
+        covariance = blended(self.covariance, (points - mean).T @ (points - mean) / len(points), worth)
+        reach = float(np.clip(self.reach * np.exp(2 * (rate - MOVE_RATE)), 0.05, 5))
+        return replace(self, mean=mean, covariance=covariance, needs=needs, reach=reach)
 
     @cached_property
     def _factors(self) -> tuple[np.ndarray, np.ndarray]:
         factor = np.linalg.cholesky(self.covariance)
         return factor.T, np.linalg.inv(factor).T
 
-    def propose(
-        self, vectors: np.ndarray, count: int, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The present vectors (chains, size) and others, (count, chains, size), with log(prior / t) of each.
-
-        All are drawn from one midpoint, which makes them exchangeable.
-        """
-        population, (colour, whiten), size = self.population, self._factors, len(self.mean)
-        present = (_straightened(population, vectors) - self.mean) @ whiten
+    def propose(self, vectors: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """The present vectors (chains, size) stacked on their candidates, with log(prior / t) of each."""
+        population, (colour, whiten) = self.population, self._factors
+        boldness, chances = min(self.reach, 1), (max(self.reach, 1) * self.needs) ** 2
+        axes = np.linalg.qr(colour[:, rng.random(len(colour)) < chances])[0]
+        straight, size = _straightened(population, vectors), axes.shape[1]
+        present = (straight - self.mean) @ whiten @ axes
         scale = np.sqrt((FREEDOM + (present**2).sum(axis=-1)) / rng.chisquare(FREEDOM + size, len(present)))
-        kept = (1 - self.boldness**2) ** 0.25
-        white = np.sqrt(1 - kept**2) * scale[:, None] * rng.standard_normal((count, *present.shape))
-        white += kept * (kept * present + white[0])
-        white[0] = present
+        noise = scale[:, None] * rng.standard_normal(present.shape)
+        white = np.stack([present, np.sqrt(1 - boldness**2) * present + boldness * noise])
 
-        candidates = self.mean + white @ colour
+        candidates = straight + (white - present) @ axes.T @ colour
         roots, fisher = candidates[..., population.sds], candidates[..., population.correlations]
-        possible = (roots > 1e-3).all(axis=-1) & (np.abs(fisher) < 6).all(axis=-1)
-        candidates[~possible] = self.mean
+        roots[:] = roots.clip(1e-9)
         log_ratio = np.log(np.cosh(fisher)).sum(axis=-1) - np.log(roots).sum(axis=-1)
         roots[:], fisher[:] = 2 * np.log(roots), np.sinh(fisher)
+        lost = ~possible(population, candidates[1])
+        candidates[1, lost], log_ratio[1, lost] = vectors[lost], -np.inf
         log_ratio += population.log_prior(candidates, for_sampling=True)
-        log_ratio += (FREEDOM + size) / 2 * np.log1p((white**2).sum(axis=-1) / FREEDOM)
-        return candidates, np.where(possible, log_ratio, -np.inf)
+        return candidates, log_ratio + (FREEDOM + size) / 2 * np.log1p((white**2).sum(axis=-1) / FREEDOM)
 
 
 def _straightened(population: Population, vectors: np.ndarray) -> np.ndarray:
@@ -76,12 +75,3 @@ def _straightened(population: Population, vectors: np.ndarray) -> np.ndarray:
         vectors[..., population.correlations],
     )
     return np.concatenate([parts[0], np.exp(parts[1] / 2), np.arcsinh(parts[2])], axis=-1)
-
-
-def choose(log_weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For each chain a candidate, by a Metropolised Gibbs step that prefers leaving the first."""
-    others = log_weights[1:]
-    pick = (others + rng.gumbel(size=others.shape)).argmax(axis=0) + 1
-    rest = np.where(np.arange(len(log_weights))[:, None] == pick, -np.inf, log_weights)
-    odds = np.logaddexp.reduce(others) - np.logaddexp.reduce(rest)
-    return np.where(odds > -rng.exponential(size=len(pick)), pick, 0)

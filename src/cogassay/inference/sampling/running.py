@@ -13,8 +13,9 @@ from cogassay.progress import Report
 
 Tables = Mapping[str, pd.DataFrame]
 R_HAT = 1.01
-WARM_UP = (15, 25, 40, 70)  # steps between tunings
-FIRST_DRAWS = 400
+WARM_UP = (15, 20, 30)  # steps between tunings
+LONGER_WARM_UP = 80
+FIRST_DRAWS = (300, 600)  # the least and the most before the first check
 MOST_STEPS = 25_000  # for each chain, at the default effective sample size
 MOST_NUMBERS = 10**8  # of participants' draws held; past this, chains are thinned
 
@@ -29,14 +30,16 @@ def sample(
 ) -> tuple[Posterior, Tables]:
     """The posterior with its chains, and its tables. With `draws`, each chain keeps exactly so many."""
     chains = sampler.run(5)
-    for steps in WARM_UP + (150, 300) * bool(draws):
-        report("warming up")
+    report("warming up")
+    for steps in WARM_UP:
         chains = _joined(_part(chains, slice(_length(chains) // 4, None)), sampler.run(steps))
         sampler.tune(chains.draws)
+    if draws or sampler.jumps_a_step >= 1:  # no check will refit the sites, or they matter more than usual
+        sampler.tune(sampler.run(LONGER_WARM_UP).draws, np.zeros(len(start.cohort.participants), bool))
 
     most_draws = int(np.clip(MOST_NUMBERS // sampler.individual.size, 1000, 4000)) * max(1, min_ess / 1000)
     budget, steps, thin = MOST_STEPS * max(1, min_ess / 400), 0, 1
-    wanted, chains = draws or FIRST_DRAWS, _part(chains, slice(0))
+    wanted, chains = draws or int(np.clip(0.6 * min_ess, *FIRST_DRAWS)), _part(chains, slice(0))
     while True:
         parts = [chains]
         for done in range(0, wanted, 100):

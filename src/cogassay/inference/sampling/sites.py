@@ -5,11 +5,29 @@ from typing import NamedTuple
 import numpy as np
 
 from cogassay.inference.em.proposal import Gaussians
-from cogassay.inference.estimates.posterior import Draws, spaced
+from cogassay.inference.estimates.posterior import spaced
 from cogassay.inference.hierarchy.population import Population
 
-CLUSTERS = 5
-SAMPLE = 512  # draws a participant; four times as many in a small study
+
+class Average(NamedTuple):
+    """The population as each participant meets it. Its own uncertainty counts as spread."""
+
+    mean: np.ndarray  # (participants, 1, individual, 1)
+    shift: np.ndarray  # (participants, 1, shifts, 1)
+    whiten: np.ndarray  # (participants, 1, individual, individual)
+
+    @classmethod
+    def of(cls, population: Population, vectors: np.ndarray) -> "Average":
+        normal = population.at(spaced(vectors, 64))
+        mean, shift = normal.mean.mean(axis=0), normal.shift.mean(axis=0)
+        gaps = (normal.mean - mean).transpose(1, 2, 0)
+        spread = (normal.factor @ normal.factor.mT).mean(axis=0)[population.group] + gaps @ gaps.mT / 64
+        whiten = np.linalg.inv(np.linalg.cholesky(spread))
+        return cls(mean[:, None, :, None], shift[:, None, :, None], whiten[:, None])
+
+    @property
+    def precision(self) -> np.ndarray:
+        return self.whiten.mT @ self.whiten
 
 
 class Sites(NamedTuple):
@@ -19,44 +37,39 @@ class Sites(NamedTuple):
     linear: np.ndarray  # (participants, sites, individual), where the shifts are 0
     response: np.ndarray  # (participants, sites, individual, shifts): how `linear` follows the shifts
 
+    def ignoring(self, index: int) -> "Sites":
+        """With one participant's likelihood flat."""
+        others = np.arange(len(self.linear)) != index
+        return Sites(*((part.T * others).T for part in self))
 
-def sites_of(population: Population, draws: Draws, with_slopes: np.ndarray) -> Sites:
-    """Parts of each participant's posterior with the population divided out, then the guards.
 
-    The parts follow skew and second peaks. `with_slopes` is each posterior's covariance with the likelihood's
-    slopes along the shifts.
+def parts_in(width: int) -> int:
+    """How many of a step's `width` sites are parts of the posterior. The rest are guards."""
+    return 3 * width // 4
+
+
+def in_use(size: int, width: int, rng: np.random.Generator) -> np.ndarray:
+    """One step's sites: the parts, then as many guards that free a coordinate as that loosen all."""
+    parts, each = parts_in(width), width // 8
+    return np.concatenate(
+        [np.arange(parts), parts + rng.integers(size, size=each), parts + size + rng.permutation(2)[:each]]
+    )
+
+
+def sites_of(fitted: Gaussians, average: Average, with_slopes: np.ndarray) -> Sites:
+    """The parts of each posterior with the population divided out, then guards made from its whole.
+
+    `with_slopes` is each posterior's covariance with the likelihood's slopes along the shifts.
     """
-    normal = population.at(spaced(draws.vectors, 64))
-    prior_mean, shift = normal.mean.mean(axis=0), normal.shift.mean(axis=0)
-    # The population's own uncertainty counts as spread, so that the sites hold wherever the chains go.
-    gaps = (normal.mean - prior_mean).transpose(1, 2, 0)
-    spread = (normal.factor @ normal.factor.mT).mean(axis=0)[population.group] + gaps @ gaps.mT / gaps.shape[
-        -1
-    ]
-    count = min(SAMPLE if len(shift) > 40 else 4 * SAMPLE, draws.vectors[..., 0].size)
-    sample = spaced(draws.individual, count).transpose(1, 2, 0)
-    means, covariances = _clusters(np.ascontiguousarray(sample, np.float32))
-
-    whiten = np.linalg.inv(np.linalg.cholesky(spread))[:, None]
-    variances, axes = np.linalg.eigh(whiten @ covariances @ whiten.mT)
+    whiten, prior, size = average.whiten, average.precision, fitted.mean.shape[-1]
+    variances, axes = np.linalg.eigh(whiten @ fitted.covariance @ whiten.mT)
     axes = whiten.mT @ axes
     precision = axes * (1 / variances.clip(1e-6, 1) - 1)[..., None, :] @ axes.mT
-    prior = whiten.mT @ whiten
     response = (precision + prior) @ with_slopes[:, None]
-    linear = (precision + prior) @ means[..., None] - prior @ prior_mean[:, None, :, None]
-    terms = np.concatenate([precision, linear - response @ shift[:, None, :, None], response], axis=-1)
-    terms = np.concatenate([terms, _guards(terms.mean(axis=1))], axis=1)
-    size = population.size
+    linear = (precision + prior) @ fitted.mean[..., None] - prior @ average.mean - response @ average.shift
+    terms = np.concatenate([precision, linear, response], axis=-1)
+    terms = np.concatenate([terms[:, :-1], _guards(terms[:, -1])], axis=1)
     return Sites(terms[..., :size], terms[..., size], terms[..., size + 1 :])
-
-
-def in_use(size: int, rng: np.random.Generator) -> list[int]:
-    """One step's eight sites: the parts, two guards that free a coordinate, and one that loosens all."""
-    return [
-        *range(CLUSTERS),
-        *(CLUSTERS + rng.integers(size, size=2)),
-        CLUSTERS + size + int(rng.integers(2)),
-    ]
 
 
 def _guards(terms: np.ndarray) -> np.ndarray:
@@ -69,33 +82,3 @@ def _guards(terms: np.ndarray) -> np.ndarray:
     columns, pivots = terms[..., :size].mT[..., None], np.diagonal(terms, axis1=1, axis2=2) + 1e-9
     freed = terms[:, None] - columns * terms[:, :, None] / pivots[..., None, None]
     return np.concatenate([0.8 * freed, 0.25 * terms[:, None], 0.02 * terms[:, None]], axis=1)
-
-
-def _clusters(sample: np.ndarray) -> Gaussians:
-    """A mixture of Gaussians (participants, CLUSTERS, ...) for each participant's sample, by EM."""
-    size, count = sample.shape[1:]
-    centre = sample.mean(axis=-1, keepdims=True)
-    colour = np.linalg.cholesky(
-        (sample - centre).astype(float) @ (sample - centre).mT / count + 1e-6 * np.eye(size)
-    )
-    white = np.linalg.inv(colour).astype(np.float32) @ (sample - centre)
-    # The first split is across the direction of the greatest skew.
-    skew = (white * (white**2).sum(axis=1, keepdims=True)).mean(axis=-1)
-    rank = np.argsort(np.argsort((skew[:, None] @ white)[:, 0], axis=-1), axis=-1)
-    belonging = (rank[:, None] * CLUSTERS // count == np.arange(CLUSTERS)[:, None]).astype(np.float32)
-    white = white[:, None]
-    for _ in range(6):
-        held = belonging.sum(axis=-1)[..., None, None] + 2 * size  # a little of the whole in each
-        mean = white @ belonging[..., None] / held
-        gap = white - mean
-        covariance = ((gap * belonging[:, :, None]) @ gap.mT + np.float32(2 * size * np.eye(size))) / held
-        inverse = np.linalg.inv(np.linalg.cholesky(covariance))
-        standard = inverse @ gap
-        closeness = (
-            np.log(np.einsum("ncaa->nca", inverse)).sum(-1)[..., None]
-            - np.einsum("ncak,ncak->nck", standard, standard) / 2
-        )
-        belonging = np.exp(np.maximum(closeness - closeness.max(axis=1, keepdims=True), -30))
-        belonging /= belonging.sum(axis=1, keepdims=True)
-    colour = colour[:, None]
-    return Gaussians((centre[:, None] + colour @ mean)[..., 0], colour @ covariance @ colour.mT)
