@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -88,3 +89,15 @@ def test_tables_reopen_after_the_models_file_has_gone(fit, tmp_path):
     assert "Model mine" in repr(again)
     with pytest.raises(InputError, match=r"no file .*mine\.py"):
         again.model()
+
+
+def test_a_fit_saved_by_the_first_release_opens_whole_and_can_be_used():
+    folder = Path(__file__).parent / "released" / "simulated_fit_0.1.0"
+    fit = cogassay.load(folder)
+    assert set(fit.tables) == {path.stem for path in folder.glob("*.csv")}
+    assert (
+        f"{fit!r}\n".split("\n\n")[1:]
+        == (folder / "summary.txt").read_text(encoding="utf-8").split("\n\n")[1:]
+    )
+    assert len(cogassay.score(fit.trials, fit.best, fit.participants)) == 5
+    assert "comparison" in cogassay.report_of(fit).tables
