@@ -1,12 +1,12 @@
 """A fit in a screenful of plain text."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from cogassay.errors import listed
+from cogassay.inference.analyses.analysis import prose
 from cogassay.tables import text_table
 from cogassay.tasks.description import describe_trials
 
@@ -55,7 +55,7 @@ def summary(fit: "Fit") -> str:
     notes = fit.notes
     if len(flagged := quality.loc[quality["flags"].fillna("") != "", "participant"].unique()):
         notes.append(f"Flagged in quality.csv, and kept in the fit: {listed(flagged)}.")
-    return "\n\n".join([*parts, *(textwrap.fill(f"Note: {note}", 110) for note in notes)])
+    return "\n\n".join([*parts, *(prose(f"Note: {note}") for note in notes)])
 
 
 def _verdict(comparison: pd.DataFrame) -> str:

@@ -87,7 +87,9 @@ def _connected(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--scheduler needs Dask. Install it with: pip install "cogassay[cluster]"') from None
+        raise InputError(
+            """--scheduler needs Dask. In cogassay's folder, run: pip install ".[cluster]\""""
+        ) from None
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
