@@ -26,7 +26,8 @@ class Ensemble(NamedTuple):
     """Every array ends with (candidates, chains, rows or participants)."""
 
     draws: np.ndarray  # (individual, WIDTH, ...)
-    weights: np.ndarray  # (WIDTH, ...), summing to 1 for each participant
+    log_likelihood: np.ndarray  # (WIDTH, ...)
+    weights: np.ndarray  # likewise, summing to 1 for each participant
     log_marginal: np.ndarray
 
 
@@ -96,7 +97,7 @@ class Ensembles:
             - np.einsum("aktcr,aktcr->ktcr", gap, np.einsum("abtcr,bktcr->aktcr", prior, gap)) / 2
         )
         weights, log_marginal = normalised(log_weights - log_mean(mixture.parts(gap)[1], axis=0), rows)
-        return Ensemble(draws, weights, log_marginal - normal.log_scale[..., self._group])
+        return Ensemble(draws, log_likelihood, weights, log_marginal - normal.log_scale[..., self._group])
 
     def _mixture(
         self, mean: np.ndarray, shift: np.ndarray, prior: np.ndarray, rng: np.random.Generator
@@ -118,10 +119,13 @@ class Ensembles:
             system[:size], system[size], np.log(np.einsum("aa...->a...", system[:size])).sum(axis=0)
         )
 
-    def pick(self, ensemble: Ensemble, chosen: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """One draw for each chain and participant, under the `chosen` candidates."""
+    def pick(
+        self, ensemble: Ensemble, chosen: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """One draw for each chain and participant under the `chosen` candidates, and its log-likelihood."""
         lane, chain, row = picked(ensemble.weights[:, chosen, np.arange(len(chosen))], self.rows, rng)
-        return np.moveaxis(ensemble.draws[:, lane, chosen[chain], chain, row], 0, -1)[:, 0]
+        at = lane, chosen[chain], chain, row
+        return np.moveaxis(ensemble.draws, 0, -1)[at][:, 0], ensemble.log_likelihood[at][:, 0]
 
     def _log_likelihood(self, draws: np.ndarray, shift: np.ndarray) -> np.ndarray:
         if len(shift):

@@ -13,7 +13,7 @@ from cogassay.inference.sampling.sampler import Sampler
 from cogassay.progress import Report
 
 HIGH_K = 0.7
-REFIT_DRAWS = 200
+REFIT_DRAWS = 120
 
 
 class Loo(NamedTuple):
@@ -51,7 +51,7 @@ def smoothed(log_likelihood: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def refit(sampler: Sampler, index: int, draws: int = REFIT_DRAWS) -> float:
     """One participant's log predictive density, from chains that ignore their choices."""
     others = sampler.without(index)
-    for steps in (25, 50):
+    for steps in (15, 25):
         others.tune(others.run(steps).draws)
     vectors = others.run(draws).draws.vectors
     estimates = sampler.log_marginal(index, vectors.reshape(-1, vectors.shape[-1]))

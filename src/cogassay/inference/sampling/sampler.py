@@ -46,7 +46,7 @@ class Sampler:
         self._fit_sites(start.draws, first=True)
         self._restart()
         first = self.ensembles.around(None, self.vectors[None], self.rng)
-        self.individual = self.ensembles.pick(first, np.zeros(CHAINS, int), self.rng)
+        self.individual, _ = self.ensembles.pick(first, np.zeros(CHAINS, int), self.rng)
 
     def run(self, draws: int, thin: int = 1) -> Chains:
         kept = [[self._step() for _ in range(thin)][-1] for _ in range(draws)]
@@ -54,27 +54,33 @@ class Sampler:
         return Chains(Draws(vectors, individual), *others)
 
     def _step(self) -> tuple[np.ndarray, ...]:
+        """Jumps come last: where an SD is near 0, their marginal likelihoods are steadier than a pool's."""
         self.vectors = self.centred.move(self.vectors, self.individual, self.rng)
-        while len(self._seen["jumped"]) < (self._steps + 1) * self.jumps_a_step:
-            self._jump()
+        log_likelihood, log_marginal = self._glide()
+        self._steps += 1
+        while len(self._seen["jumped"]) < self._steps * self.jumps_a_step:
+            log_likelihood, log_marginal = self._jump()
+        return self.vectors, self.individual, log_likelihood, log_marginal.astype(np.float32)
+
+    def _glide(self) -> tuple[np.ndarray, np.ndarray]:
         held = self.pools.around(self.individual, self.vectors, self.rng)
         glide = self.glides.move(held, self.vectors, self.rng)
-        self._steps += 1
         self._keeps += glide.weights[held.present].mean(axis=0)
         self._seen["squared moves"].append((glide.vectors - self.vectors) ** 2)
         self._seen["slopes"].append(glide.first_slope)
         self._seen["glided"].append(glide.accepted)
         self.vectors, (self.individual, log_likelihood) = glide.vectors, held.pick(glide.weights, self.rng)
-        return self.vectors, self.individual, log_likelihood, glide.log_marginal.astype(np.float32)
+        return log_likelihood, glide.log_marginal
 
-    def _jump(self) -> None:
+    def _jump(self) -> tuple[np.ndarray, np.ndarray]:
         candidates, log_ratio = self.jumps.propose(self.vectors, self.rng)
         carried = self.ensembles.around(self.individual, candidates, self.rng)
         staying, leaving = log_ratio + carried.log_marginal.sum(axis=-1)
         chosen = (leaving - staying > -self.rng.exponential(size=CHAINS)).astype(int)
-        self.vectors = candidates[chosen, np.arange(CHAINS)]
-        self.individual = self.ensembles.pick(carried, chosen, self.rng)
         self._seen["jumped"].append(chosen)
+        self.vectors = candidates[chosen, np.arange(CHAINS)]
+        self.individual, log_likelihood = self.ensembles.pick(carried, chosen, self.rng)
+        return log_likelihood, carried.log_marginal[chosen, np.arange(CHAINS)]
 
     def tune(self, draws: Draws, lagging: np.ndarray | None = None) -> None:
         """Learn from draws, and from the steps since the last tuning.
