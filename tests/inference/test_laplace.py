@@ -48,3 +48,11 @@ def test_it_matches_an_independent_implementation():
     row, precise = fit.comparison.iloc[0], cogassay.fit(trials, "no_risk_aversion").comparison.iloc[0]
     assert row["deviance"] == pytest.approx(precise["deviance"], abs=4 * row["ibic_mcse"])
     assert precise["ibic_mcse"] < row["ibic_mcse"] < 2
+
+
+@pytest.mark.parametrize(("task", "model"), [("gonogo", "base"), ("pruning", "pruning_rho")])
+def test_it_settles_on_bent_ridges_and_on_kinks(task, model):
+    rounds = []
+    trials = cogassay.simulate(task, model, 30).trials
+    assert cogassay.fit(trials, model, method="laplace", progress=rounds.append).comparison["converged"].all()
+    assert len(rounds) < 100

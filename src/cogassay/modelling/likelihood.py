@@ -22,9 +22,10 @@ def answered_rows(trials: Trials) -> pd.DataFrame:
     rows = pd.DataFrame(encode(task, trials.settings, table), index=table.index)
     rows["_choice"] = pd.Index(task.response.values).get_indexer(table[task.response.name]).astype(np.int32)
     rows["_scored"] = table["scored"]
-    rows["_record"] = table.groupby(WHO, sort=False).ngroup()
-    apart = [task.learned_apart] if task.learned_apart else []
-    stretch = table.groupby(WHO + apart, sort=False).ngroup()[~table["missed"]].sort_values(kind="stable")
+    rows["_record"] = stretch = table.groupby(WHO, sort=False).ngroup()
+    if task.learned_apart:
+        stretch = table.groupby([stretch, task.learned_apart], sort=False).ngroup()
+    stretch = stretch[~table["missed"]].sort_values(kind="stable")
     return rows.loc[stretch.index].assign(_fresh=~stretch.duplicated())
 
 

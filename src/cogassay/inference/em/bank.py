@@ -95,13 +95,12 @@ class Bank:
 
     def resample(self, weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
         """Equally weighted draws (participants, individual, count), by systematic resampling."""
-        cumulative = np.cumsum(weights, dtype=float)
+        cumulative = np.cumsum((weights * 2**30).astype(np.int32), dtype=np.int64)  # integers add faster
         ends = cumulative[np.cumsum(self.rows.counts) * weights.shape[1] - 1][:, None]
-        starts = np.vstack([0, ends[:-1]])
-        levels = (
-            starts + (ends - starts) * (np.arange(count) + rng.uniform(1e-9, 1 - 1e-9, ends.shape)) / count
-        )
-        row, lane = np.divmod(rng.permuted(np.searchsorted(cumulative, levels), axis=1), weights.shape[1])
+        totals = np.diff(ends, axis=0, prepend=0)
+        levels = ends - totals + (totals * np.arange(count) + rng.integers(totals)) // count
+        picked = rng.permuted(np.searchsorted(cumulative, levels, side="right"), axis=1)
+        row, lane = np.divmod(picked, weights.shape[1])
         return (self.draws[row, :, lane] + self.centre[:, None]).astype(np.float32).mT
 
 

@@ -72,7 +72,7 @@ def fit_em(
         if settled and polished and (precise or rows.mean() >= most):
             break
         # While proposals still improve, a moderate bank is a better buy than the full one.
-        growth = 1.5 if not settled else 8 if wanted.sum() < 8 * rows.sum() else 3
+        growth = 1.5 if not (settled and polished) else 8 if wanted.sum() < 8 * rows.sum() else 3
         share = min(1, min(growth * rows.mean(), 1.05 * most) / wanted.mean())
         fitted = adapted(bank, weights.of_draws, fitted, normal)
         rows = np.maximum(np.round(wanted * share), least).astype(int)

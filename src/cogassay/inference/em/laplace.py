@@ -31,13 +31,17 @@ def fit_laplace(cohort: Cohort, population: Population, rng: np.random.Generator
     count, vector = len(cohort.participants), population.start()
     everyone = np.arange(count)
     starts = rng.standard_normal((count, 8, population.size))
+    step, reversals = np.zeros_like(vector), 0
     for number in range(MOST_ROUNDS):
         report(f"Laplace EM, round {number + 1}")
-        fitted = climb(
-            cohort, population, population.at(vector), starts, steps=3 if number else 20
-        ).heaviest()
-        before, vector = vector, _maximised(population, vector, fitted)
-        if converged := bool(np.abs(vector - before).max() < 2e-3):
+        modes = climb(cohort, population, population.at(vector), starts, 3 if number else 20, central=True)
+        fitted = modes.heaviest()
+        last, step = step, _maximised(population, vector, fitted) - vector
+        # A mode on a kink has no true curvature, and would keep the population jittering for ever.
+        reversals += number > 10 and step @ last < 0
+        step /= 1 + reversals
+        vector = vector + step
+        if converged := bool(np.abs(step).max() < 2e-3):
             break
         normal = population.at(vector)
         starts = np.linalg.solve(normal.factor[population.group], (fitted.mean - normal.mean)[..., None]).mT

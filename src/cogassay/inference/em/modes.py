@@ -32,10 +32,15 @@ class Modes(NamedTuple):
 
 
 @lru_cache
-def stencil(size: int) -> np.ndarray:
-    """(points, size): the centre, a step up and down each axis, and a step up each pair of axes."""
+def stencil(size: int, central: bool = False) -> np.ndarray:
+    """(points, size): the centre, a step up and down each axis, and a step up each pair of axes.
+
+    `central` adds a step down each pair. Without that, the curvature along a bent ridge is only rough.
+    """
     axes, (a, b) = np.eye(size), np.triu_indices(size, 1)
-    return SPACING * np.vstack([np.zeros(size), axes, -axes, axes[a] + axes[b]])
+    return SPACING * np.vstack(
+        [np.zeros(size), axes, -axes, axes[a] + axes[b], *[-axes[a] - axes[b]] * central]
+    )
 
 
 def climb(
@@ -46,6 +51,7 @@ def climb(
     steps: int,
     tolerance: float = 1e-3,
     known: Affine | None = None,
+    central: bool = False,
 ) -> Modes:
     """The modes above `starts` (participants, starts, individual), which are in the population's SDs.
 
@@ -67,13 +73,13 @@ def climb(
     def advance(live: np.ndarray) -> None:
         point = best[live]
         for _ in range(steps):
-            nearby = point + axes(live) @ stencil(size).T
+            nearby = point + axes(live) @ stencil(size, central).T
             found = _log_likelihood(cohort, normal, mean[live] + factor[live] @ nearby, owner[live])
             values = np.maximum(found, -1e9) - (nearby**2).sum(axis=1) / 2
             better = values[:, 0] > height[live]
             raised = live[better]
             best[raised], height[raised] = point[better], values[better, 0]
-            slope, bend = _differences(values[better], size)
+            slope, bend = _differences(values[better], size, central)
             inverse = directions[raised] * np.sqrt(curvatures[raised])
             gradient[raised] = inverse @ slope
             sizes, directions[raised] = np.linalg.eigh(inverse @ bend @ inverse.mT)
@@ -116,10 +122,12 @@ def _log_likelihood(cohort: Cohort, normal: Normal, points: np.ndarray, owner: n
     return cohort.log_likelihood(draws, rows.owner).ravel()[places]
 
 
-def _differences(values: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+def _differences(values: np.ndarray, size: int, central: bool) -> tuple[np.ndarray, np.ndarray]:
     """The gradient (..., size, 1) and the Hessian along a stencil's axes."""
     a, b = np.triu_indices(size, 1)
     here, up, down, across = np.split(values, [1, 1 + size, 1 + 2 * size], axis=-1)
     bend = (up + down - 2 * here)[..., None] * np.eye(size)
-    bend[..., a, b] = bend[..., b, a] = across - up[..., a] - up[..., b] + here
+    sides = zip(np.split(across, 1 + central, axis=-1), (up, down), strict=False)
+    mixed = np.mean([both - one[..., a] - one[..., b] for both, one in sides], axis=0)
+    bend[..., a, b] = bend[..., b, a] = mixed + here
     return (up - down)[..., None] / (2 * SPACING), bend / SPACING**2

@@ -64,30 +64,29 @@ def participants_table(posterior: Posterior, natural: bool = True) -> pd.DataFra
     names, parts = np.array(posterior.cohort.participants, dtype=object), []
     for item in reported(posterior):
         part = _summary(posterior, item if natural else item._replace(transform=Transform("none")))
-        part.insert(0, "parameter", item.parameter)
-        part.insert(0, "session", item.session)
-        part.insert(0, "participant", names[item.who])
-        parts.append(
-            part.assign(identified=item.parameter not in posterior.unidentified).set_axis(
-                np.flatnonzero(item.who)
-            )
-        )
+        labels = {"participant": names[item.who], "session": item.session, "parameter": item.parameter}
+        identified = item.parameter not in posterior.unidentified
+        parts.append(pd.DataFrame({**labels, **part, "identified": identified}, np.flatnonzero(item.who)))
     table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
     if variables := list(posterior.population.design.covariates):
         table["shrunk_toward"] = ",".join(variables)
     return table
 
 
-def _summary(posterior: Posterior, item: Reported) -> pd.DataFrame:
+def _summary(posterior: Posterior, item: Reported) -> dict[str, np.ndarray]:
     if posterior.chains:
         from cogassay.inference.estimates.diagnostics import describe
 
-        return describe(item.draws(posterior))
+        return {str(name): column.to_numpy() for name, column in describe(item.draws(posterior)).items()}
     if modes := posterior.estimate.modes:
         mode = item.unconstrained(posterior, posterior.estimate.vector, modes.mean)
         reach = 1.959964 * np.sqrt(item.loading @ modes.covariance[item.who] @ item.loading)
         estimate, lower, upper = item.transform.natural(np.array([mode, mode - reach, mode + reach]))
     else:
         draws = np.sort(item.draws(posterior)[0].T, axis=1)
-        estimate, (lower, upper) = draws.mean(axis=1, dtype=float), np.quantile(draws, [0.025, 0.975], axis=1)
-    return pd.DataFrame({"estimate": estimate, "lower": lower, "upper": upper})
+        tail = round(0.025 * (draws.shape[1] + 1))  # the k-th of n draws has k / (n + 1) below it on average
+        estimate, (lower, upper) = (
+            draws.mean(axis=1, dtype=float),
+            draws[:, [tail - 1, -tail]].T.astype(float),
+        )
+    return {"estimate": estimate, "lower": lower, "upper": upper}
