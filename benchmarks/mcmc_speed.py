@@ -2,9 +2,9 @@
 
     python benchmarks/mcmc_speed.py [CASE...]      (needs numpyro and nutpie)
     python benchmarks/mcmc_speed.py seven          (all bandit models on 195 people, with LOO and averaging)
+    python benchmarks/mcmc_speed.py formula        (what `~ group + age` adds)
 
-A peer would take too long to reach that ESS, so its time is extended from a shorter run at the rate that it
-showed after warming up. Its start-up and warm-up count once.
+Each peer samples for a fixed time, from which nuts.py works out what it would need for that ESS.
 """
 
 import json
@@ -13,8 +13,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import cogassay
@@ -26,16 +28,17 @@ from real_data import read_data_set  # noqa: E402
 
 TARGET = 1000
 BOTH = ("numpyro", "nutpie")
-# name: task or real data set, model, simulated participants, peers, their warm-up and draws
+# name: task or real data set, model, simulated participants, peers, seconds for each peer
 CASES = {
-    "bandit": ("bandit", "lapse", 195, ("numpyro",), 150, 200),
-    "pruning": ("pruning", "pruning_pavlovian_rho", 61, BOTH, 150, 200),
-    "bandit_example": ("bandit_example", "lapse_decay", None, BOTH, 200, 400),
-    "sokol_hessner": ("sokol_hessner", "prospect", None, BOTH, 300, 600),
-    "guitart_masip": ("guitart_masip", "initial_value", None, BOTH, 200, 400),
-    "tom": ("tom", "prospect", None, BOTH, 300, 600),
-    "ahn": ("ahn", "pvl_decay", None, BOTH, 150, 200),
-    "zorowitz": ("zorowitz", "initial_value", None, BOTH, 150, 200),
+    "bandit": ("bandit", "lapse", 195, ("numpyro",), 60),
+    "largest_bandit": ("bandit", "lapse_decay", 40, BOTH, 15),
+    "pruning": ("pruning", "pruning_pavlovian_rho", 40, BOTH, 15),
+    "bandit_example": ("bandit_example", "lapse_decay", None, BOTH, 12),
+    "sokol_hessner": ("sokol_hessner", "prospect", None, BOTH, 8),
+    "tom": ("tom", "prospect", None, BOTH, 8),
+    "guitart_masip": ("guitart_masip", "initial_value", None, BOTH, 12),
+    "ahn": ("ahn", "pvl_decay", None, BOTH, 20),
+    "zorowitz": ("zorowitz", "initial_value", None, BOTH, 30),
 }
 
 
@@ -75,7 +78,7 @@ def timed_fit(trials, folder, *options):
 
 
 def compare(name, folder):
-    source, model, count, peers, warmup, draws = CASES[name]
+    source, model, count, peers, allowed = CASES[name]
     trials = trials_of(source, model, count)
     # The first run compiles, and its draws do not matter; the same again shows what compiling cost.
     cold, again = (timed_fit(trials, folder, "--model", model, "--method=em")[0] for _ in range(2))
@@ -88,22 +91,18 @@ def compare(name, folder):
     )
     pd.to_pickle((trials.task.name, trials.table, trials.settings), folder / "trials.pickle")
     for peer in peers:
-        command = [
-            sys.executable,
-            ROOT / "benchmarks" / "nuts.py",
-            peer,
-            folder / "trials.pickle",
-            model,
-            str(warmup),
-            str(draws),
-        ]
-        run = json.loads(
-            subprocess.run(command, capture_output=True, check=True, text=True).stdout.splitlines()[-1]
+        arguments = [peer, folder / "fit", folder / "trials.pickle", model, str(allowed)]
+        done = subprocess.run(
+            [sys.executable, ROOT / "benchmarks" / "nuts.py", *arguments], capture_output=True, text=True
         )
-        rate = TARGET / (run["seconds"] + run["sampling"] * (TARGET / run["ess"] - 1))
+        if done.returncode:
+            line += f" | {peer} failed: {done.stderr.splitlines()[-1:]}"
+            continue
+        run = json.loads(done.stdout.splitlines()[-1])
+        rate = TARGET / run["seconds"]
         line += (
-            f" | {peer} {rate:.2f}/s (ESS {run['ess']:.0f} in {run['seconds']:.0f} s, "
-            f"{run['cpu']:.0f} CPU-s): {ess / seconds / rate:.1f} times"
+            f" | {peer} {rate:.2f}/s (ESS {run['ess']:.0f} from {run['draws']} draws a chain): "
+            f"{ess / seconds / rate:.1f} times"
         )
     print(line, flush=True)
 
@@ -118,8 +117,22 @@ def seven(folder):
     print(f"Seven models: {seconds:.0f} s, {memory:.2f} GB")
 
 
+def formula(folder):
+    trials = trials_of("bandit", "lapse", 195)
+    group, age = np.repeat(list("abcd"), [60, 36, 50, 49]), np.random.default_rng(0).normal(40, 10, 195)
+    write_table(
+        pd.DataFrame({"participant": trials.participants, "group": group, "age": age}), folder / "people.csv"
+    )
+    timed_fit(trials, folder, "--model=lapse", "--method=em")
+    plain, _ = timed_fit(trials, folder, "--model=lapse")
+    seconds, _ = timed_fit(
+        trials, folder, "--model=lapse", "--formula=~ group + age", "--participants", folder / "people.csv"
+    )
+    print(f"Plain {plain:.1f} s, with the formula {seconds:.1f} s: {seconds / plain:.1f} times")
+
+
 if __name__ == "__main__":
     for case in sys.argv[1:] or CASES:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["JAX_COMPILATION_CACHE_DIR"] = str(Path(scratch, "cache"))
-            seven(Path(scratch)) if case == "seven" else compare(case, Path(scratch))
+            {"seven": seven, "formula": formula}.get(case, partial(compare, case))(Path(scratch))

@@ -1,10 +1,18 @@
 """The peers of benchmarks/mcmc_speed.py: joint NUTS on a non-centred JAX version of a model.
 
-    python benchmarks/nuts.py numpyro|nutpie TRIALS.pickle MODEL WARMUP DRAWS
+    python benchmarks/nuts.py numpyro|nutpie FIT_FOLDER TRIALS.pickle MODEL SECONDS
 
 The density is what a careful user would write: one scan over trials, vectorised over participants (and over
 cues, where they are learned apart), no scan where nothing is learned, and single precision where the sampler
-allows it. It prints the seconds in all and after the warm-up, and the smallest bulk ESS, as JSON.
+allows it.
+
+It samples for SECONDS and prints, as JSON, the time that it would need for an ESS of 1,000. A full run would
+take too long, so wherever the estimate could err, it is made to favour the peer:
+
+- The chains start inside the posterior, and with its scales, both taken from cogassay's fit.
+- Compilation is free, and the warm-up is charged as only 150 draws at the pace of sampling.
+- The least of many noisy ESS estimates is too low. So the slowest quantities are also chosen on each chain
+  and measured on the other, and the higher figure counts.
 """
 
 # ruff: noqa: E402
@@ -28,12 +36,14 @@ from cogassay.modelling.kernel import on_cpu
 from cogassay.modelling.likelihood import answered_rows
 
 CHAINS = 2  # one for each core: more would only repeat the warm-up
-CHUNK = 50
+TARGET = 1000
+CHUNK, TUNING, FEWEST, WARM_UP = 5, 60, 50, 150  # draws
+SLOWEST = 3
 NATURAL = {"none": lambda x: x, "exp": jnp.exp, "logistic": jax.nn.sigmoid}
 
 
 def density(model, trials):
-    """The log posterior of one flat vector, its length, and the map from draws to what is reported."""
+    """The log posterior of one flat vector, and the map from its draws to what is reported."""
     agent, priors = Agent.of(model, trials.settings), list(model.parameters.values())
     rows = answered_rows(trials)
     rows = rows if model.learn else rows[rows["_scored"]].assign(_fresh=lambda r: ~r["_record"].duplicated())
@@ -76,80 +86,111 @@ def density(model, trials):
         return terms.sum() - normal / 2 + (log_sd - jnp.exp(2 * log_sd) / 2).sum()
 
     reported = jax.vmap(jax.vmap(lambda x: jnp.concatenate([part.ravel() for part in parts(x)])))
-    return log_posterior, size * (2 + count), reported
+    return log_posterior, reported
 
 
-def numpyro_draws(log_posterior, starts, warmup, draws):
-    """Draws (chains, draws, size), and the seconds spent on them after the warm-up."""
+def known_draws(model, fit):
+    """cogassay's draws, (draws, size), as `density` lays them out. Those that overflowed are left out."""
+    posterior, priors = fit.draws[model.name].posterior, model.parameters
+    location, mean_scale, sd_scale = np.array(
+        [(p.location, p.mean_scale, p.sd_scale) for p in priors.values()]
+    ).T
+    mean, sd = (posterior[f"population_{part}"].to_numpy()[0] for part in ("mean", "sd"))
+    own = np.stack(
+        [p.transform.unconstrained(posterior[name].to_numpy()[0]) for name, p in priors.items()], 1
+    )
+    standard = ((own - mean[..., None]) / sd[..., None]).reshape(len(own), -1)
+    draws = np.hstack([(mean - location) / mean_scale, np.log(sd / sd_scale), standard]).astype(np.float32)
+    return draws[np.isfinite(draws).all(axis=1)]
+
+
+def unfinished(draws, started, seconds):
+    """A chain with too few draws gets up to twice its time."""
+    return time.perf_counter() - started < seconds * (1 if len(draws) >= TUNING + FEWEST else 2)
+
+
+def numpyro_draws(log_posterior, starts, seconds):
+    """For each chain, the time and place of every draw."""
     from numpyro.infer.hmc import hmc
 
     begin, step = hmc(lambda x: -log_posterior(x), algo="NUTS")
-    states = [begin(start, warmup, rng_key=jax.random.key(chain)) for chain, start in enumerate(starts)]
+    states = [
+        begin(start, TUNING, step_size=0.1, adapt_mass_matrix=False, rng_key=jax.random.key(chain))
+        for chain, start in enumerate(starts)
+    ]
 
     @jax.jit
     def advance(state):
         return jax.lax.scan(lambda state, _: (new := step(state), new.z), state, length=CHUNK)
 
     def chain(state):
-        found, times = [], []
-        for _ in range((warmup + draws) // CHUNK):
+        found = []
+        while unfinished(found, started, seconds):
             state, chunk = advance(state)
-            found.append(np.asarray(chunk))
-            times.append(time.perf_counter())
-        return np.concatenate(found)[warmup:], times[-1] - times[warmup // CHUNK - 1]
+            found += [(time.perf_counter(), draw) for draw in np.asarray(chunk)]
+        return found
 
     advance.lower(states[0]).compile()
+    started = time.perf_counter()
     with ThreadPoolExecutor(CHAINS) as pool:
-        found, seconds = zip(*pool.map(chain, states), strict=True)
-    return np.array(found), np.mean(seconds)
+        return list(pool.map(chain, states))
 
 
-def nutpie_draws(log_posterior, starts, warmup, draws):
+def nutpie_draws(log_posterior, starts, seconds):
     import nutpie
     from nutpie.compiled_pyfunc import from_pyfunc
 
-    both, size = jax.jit(jax.value_and_grad(log_posterior)), starts.shape[1]
+    both, size, found = jax.jit(jax.value_and_grad(log_posterior)), starts.shape[1], []
 
     def evaluate(x):
         value, gradient = both(x)
         return float(value), np.asarray(gradient, float)
 
-    times = []
+    def keeper(*_):
+        found.append(own := [])
+        return lambda x: own.append((time.perf_counter(), x.copy())) or {"x": x[:1].copy()}
 
-    def keep(x):
-        times.append(time.perf_counter())
-        return {"x": x}
-
+    evaluate(starts[0].astype(float))
     compiled = from_pyfunc(
-        size, lambda: evaluate, lambda *_: keep, [np.dtype(float)], [(size,)], ["x"],
-        make_initial_point_fn=lambda seed: np.random.default_rng(seed).uniform(-0.5, 0.5, size),
+        size, lambda: evaluate, keeper, [np.dtype(float)], [(1,)], ["x"],
+        make_initial_point_fn=lambda seed: starts[seed % CHAINS].astype(float),
     )  # fmt: skip
-    trace = nutpie.sample(compiled, tune=warmup, draws=draws, chains=CHAINS, seed=1, progress_bar=False)
-    return trace.posterior["x"].to_numpy(), times[-1] - times[-CHAINS * draws]
-
-
-def main(peer, path, model, warmup, draws):
-    cogassay.cache_compilation()
-    on_cpu()  # the peers get the same compiler hint as cogassay
-    task, table, settings = pd.read_pickle(path)
-    trials = cogassay.Trials(cogassay.get_task(task), table, settings)
-    log_posterior, size, reported = density(cogassay.get_model(task, model), trials)
-    starts = np.random.default_rng(1).uniform(-0.5, 0.5, (CHAINS, size)).astype(np.float32)
-    sample = {"numpyro": numpyro_draws, "nutpie": nutpie_draws}[peer]
-    found, sampling = sample(log_posterior, starts, int(warmup), int(draws))
-    seconds, cpu = time.perf_counter() - STARTED, time.process_time()
-    summary = describe(np.asarray(reported(found)))
-    print(
-        json.dumps(
-            {
-                "seconds": seconds,
-                "sampling": sampling,
-                "cpu": cpu,
-                "ess": summary["ess"].min(),
-                "rhat": summary["rhat"].max(),
-            }
-        )
+    running = nutpie.sample(
+        compiled, tune=TUNING, draws=20_000, chains=CHAINS, seed=1, progress_bar=False, blocking=False
     )
+    started = time.perf_counter()
+    while unfinished(min(filter(None, found), key=len, default=[]), started, seconds):
+        time.sleep(0.5)
+    running.cancel()
+    return list(filter(None, found))
+
+
+def smallest_ess(draws):
+    each = [describe(chain[None])["ess"] for chain in draws]
+    crossed = [other[own.nsmallest(SLOWEST).index] for own, other in zip(each, each[::-1], strict=True)]
+    return max(describe(draws)["ess"].min(), CHAINS / np.mean(1 / np.array(crossed)))
+
+
+def main(peer, folder, path, model, seconds):
+    on_cpu()  # the peers get the same compiler hint as cogassay
+    __import__(peer)
+    start_up = time.perf_counter() - STARTED
+    task, table, settings = pd.read_pickle(path)
+    model = cogassay.get_model(task, model)
+    log_posterior, reported = density(model, cogassay.Trials(model.task, table, settings))
+    known = known_draws(model, cogassay.load(folder))
+    centre, scale = known.mean(axis=0), known.std(axis=0)
+    sample = {"numpyro": numpyro_draws, "nutpie": nutpie_draws}[peer]
+    starts = (known[[0, -1]] - centre) / scale
+    chains = sample(lambda x: log_posterior(centre + scale * x), starts, float(seconds))
+
+    count = min(map(len, chains)) - TUNING
+    assert count >= 20, f"{peer} needs more time: it made {count} draws after tuning"
+    pace = np.mean([(chain[-1][0] - chain[TUNING - 1][0]) / (len(chain) - TUNING) for chain in chains])
+    draws = np.array([[draw for _, draw in chain[TUNING : TUNING + count]] for chain in chains])
+    ess = float(smallest_ess(np.asarray(reported(centre + scale * draws))))
+    needed = start_up + pace * (WARM_UP + count * TARGET / ess)
+    print(json.dumps({"seconds": needed, "ess": ess, "draws": count, "pace": pace}))
 
 
 if __name__ == "__main__":
