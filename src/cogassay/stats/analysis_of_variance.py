@@ -8,9 +8,18 @@ import pandas as pd
 from scipy import stats
 
 from cogassay.errors import InputError, listed, unknown
-from cogassay.stats.columns import Names, checked, groups_of_one, is_factor, names, require_groups, select
+from cogassay.stats.columns import (
+    Names,
+    checked,
+    groups_of_one,
+    is_factor,
+    names,
+    require_groups,
+    select,
+    varies,
+)
 from cogassay.stats.effects import with_estimate, with_f_test
-from cogassay.stats.linear import Design, Term, build_design, crossed, least_squares, main_effects
+from cogassay.stats.linear import Design, Term, build_design, crossed, least_squares, main_effects, wald_f
 from cogassay.stats.result import Finding, Result
 
 CORRECTIONS = ("greenhouse-geisser", "huynh-feldt", "none")
@@ -25,18 +34,22 @@ def anova(
     covariates: Names = (),
     participant: str = "participant",
     correction: str = "greenhouse-geisser",
+    equal_variance: bool = True,
     published: bool = False,
 ) -> Result:
     """One-way, factorial, repeated or mixed ANOVA, or ANCOVA with `covariates`.
 
     With `within` factors, the table has a row for each participant and condition, and the degrees of
-    freedom get the sphericity `correction`.
+    freedom get the sphericity `correction`. Without `equal_variance`, a one-way design gets Welch's ANOVA, or
+    with covariates HC3 errors.
     """
     between, within, covariates = names(between), names(within), names(covariates)
     if correction not in CORRECTIONS:
         raise unknown("sphericity correction", correction, CORRECTIONS)
     if not between + within:
         raise InputError("An ANOVA needs a factor, in `between` or `within`.")
+    if not equal_variance and (within or len(between) > 1):
+        raise InputError("Unequal variances are allowed for with one factor only. Use a robust regression.")
     factors = [*between, *within, participant] if within else between
     sample = select(
         data,
@@ -63,18 +76,47 @@ def anova(
     analysis = f"{kind}{'ANCOVA' if covariates else 'ANOVA'}"
     if any("epsilon" in finding.extra for finding in findings):
         analysis += f" with the {correction.title()} correction"
+    warnings = groups_of_one(people, covariates)
+    if not equal_variance and covariates:
+        analysis, findings = "ANCOVA with robust errors", list(_robust(findings, design, scores, outcome))
+    elif not equal_variance:
+        groups = [values.to_numpy() for _, values in rows.groupby(between, observed=True)[outcome]]
+        if all(map(varies, groups)):
+            analysis, findings = "Welch's ANOVA", [_welch(findings[0], groups)]
+        else:
+            warnings.append(f"'{outcome}' is constant in a group, so its ANOVA assumes equal variances.")
     used = rows[rows[participant].isin(people.index)] if within else rows
     cells = used.groupby(between + within, observed=True)[outcome].agg(n="count", mean="mean", sd="std")
     details = {"cells": cells.reset_index(allow_duplicates=True)}
-    return sample.result(
-        analysis, findings, notes=notes, warnings=groups_of_one(people, covariates), details=details
-    )
+    return sample.result(analysis, findings, notes=notes, warnings=warnings, details=details)
 
 
 def effect_of(term: Term, outcome: str, n: int) -> Finding:
     """A finding about a term of a model, yet to be tested."""
     what = f"{' × '.join(term)} interaction" if len(term) > 1 else f"effect of {term[0]}"
     return Finding(term=":".join(term), subject=f"The {what} on {outcome}", n=n)
+
+
+def _retested(finding: Finding, f: float, df1: float, df: float) -> Finding:
+    """Another F test. The effect size follows from the ordinary one only, and stays."""
+    untested = replace(finding, measure=None, estimate=None, se=None, lower=None, upper=None)
+    return replace(untested, statistic=f, df1=df1, df=df, p=stats.f.sf(f, df1, df))
+
+
+def _welch(finding: Finding, groups: list[np.ndarray]) -> Finding:
+    sizes, means, variances = np.array([(len(one), one.mean(), one.var(ddof=1)) for one in groups]).T
+    weights, k = sizes / variances, len(groups)
+    doubt = ((1 - weights / weights.sum()) ** 2 / (sizes - 1)).sum() / (k**2 - 1)
+    spread = weights @ (means - np.average(means, weights=weights)) ** 2 / (k - 1)
+    return _retested(finding, spread / (1 + 2 * (k - 2) * doubt), k - 1, 1 / (3 * doubt))
+
+
+def _robust(findings: list[Finding], design: Design, scores: np.ndarray, outcome: str) -> Iterator[Finding]:
+    fit = least_squares(design.matrix, scores[:, 0], outcome)
+    covariance, spans = fit.covariance(robust=True), [span for term, span in design.spans.items() if term]
+    for finding, span in zip(findings, spans, strict=True):
+        f = wald_f(fit.coefficients[span], covariance[span, span])
+        yield _retested(finding, f, span.stop - span.start, fit.df)
 
 
 def _one_row_each(

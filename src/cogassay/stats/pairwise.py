@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cogassay.errors import InputError
 from cogassay.stats.columns import Names, names, require_groups, select
 from cogassay.stats.differences import describe, difference, split, two_sample_t
 from cogassay.stats.effects import with_cohens_d, with_t_test
@@ -28,27 +27,28 @@ def post_hoc(
     """t tests between all pairs of groups, on the ANOVA's error term, or Welch's without `equal_variance`.
 
     `adjust` is "tukey" (Games-Howell for Welch's tests), "holm", "bonferroni", "fdr" or "none". It changes
-    the p values, and not the intervals.
+    the p values, and not the intervals. With covariates, unequal variances are allowed for by HC3 errors.
     """
     sample = select(data, numbers=[outcome], factors=[group], either=covariates, published=published)
     require_groups(sample.rows, [group])
     values = split(sample.rows, outcome, group)
-    if equal_variance:
-        findings = _from_model(sample.rows, outcome, group, names(covariates))
-    elif names(covariates):
-        raise InputError("Welch's tests take no covariates. Keep equal_variance, or use a robust regression.")
+    if equal_variance or names(covariates):
+        findings = _from_model(sample.rows, outcome, group, names(covariates), robust=not equal_variance)
     else:
         findings = [
             two_sample_t(difference(outcome, a, b, len(x) + len(y)), x, y, equal_variance=False)
             for (a, x), (b, y) in itertools.combinations(values.items(), 2)
         ]
-    analysis = "post-hoc t test" if equal_variance else "post-hoc Welch's t test"
+    unequal = "t test with robust errors" if names(covariates) else "Welch's t test"
+    analysis = f"post-hoc {'t test' if equal_variance else unequal}"
     # A Bayes factor for one pair would ignore the others.
     findings = [replace(finding, bf10=None) for finding in findings]
     return adjust_pairs(sample.result(analysis, findings, details={"groups": describe(values)}), adjust)
 
 
-def _from_model(rows: pd.DataFrame, outcome: str, group: str, covariates: list[str]) -> list[Finding]:
+def _from_model(
+    rows: pd.DataFrame, outcome: str, group: str, covariates: list[str], robust: bool
+) -> list[Finding]:
     design = build_design(rows, main_effects([group, *covariates]))
     fit = least_squares(design.matrix, rows[outcome].to_numpy(), outcome)
     levels = rows[group].cat.categories
@@ -58,7 +58,8 @@ def _from_model(rows: pd.DataFrame, outcome: str, group: str, covariates: list[s
     for (a, first), (b, second) in itertools.combinations(zip(levels, offsets, strict=True), 2):
         weights = second - first
         shift, se = weights @ fit.coefficients, np.sqrt(weights @ fit.covariance() @ weights)
-        finding = with_t_test(difference(outcome, a, b, len(rows)), "difference", shift, se, fit.df)
+        tested = np.sqrt(weights @ fit.covariance(robust) @ weights)  # d rests on the ordinary error
+        finding = with_t_test(difference(outcome, a, b, len(rows)), "difference", shift, tested, fit.df)
         findings.append(
             with_cohens_d(finding, "d", shift / se, fit.df, np.sqrt(weights @ fit.unscaled @ weights))
         )
