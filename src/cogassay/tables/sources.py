@@ -11,6 +11,7 @@ import pandas as pd
 
 from cogassay.errors import InputError, listed
 from cogassay.tables.cells import natural_key
+from cogassay.tables.writing import files_in
 
 One: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 Source: TypeAlias = One | Iterable[One]
@@ -20,6 +21,7 @@ MOST_BYTES = 500_000_000
 ORIGIN = ["source_file", "source_row"]
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".json", ".jsonl", ".sav", ".zsav", ".parquet", *WORKBOOKS}
+MANIFESTS = ("fit.json", "report.json")  # they list results, which are no data
 NOT_DATA = (".", "~$", "__macosx", "readme", "license", "licence")
 
 
@@ -66,11 +68,14 @@ def _files(given: Path) -> list[Path]:
 
 
 def _tables_below(folder: Path) -> list[Path]:
+    manifests = (path for name in MANIFESTS for path in folder.rglob(name))
+    results = {one for path in manifests for name in files_in(path) for one in (path, path.parent / name)}
     tables = [
         path
         for path in folder.rglob("*")
         if path.suffix.lower() in SUFFIXES
         and path.is_file()
+        and path not in results
         and not any(part.lower().startswith(NOT_DATA) for part in path.relative_to(folder).parts)
     ]
     if not tables:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from cogassay.errors import InputError, listed
 from cogassay.modelling.task import Column
-from cogassay.tables.cells import as_text, found, text
+from cogassay.tables.cells import as_text, each, found, text
 from cogassay.tables.numbers import EITHER_WAY, as_numbers, spelling
 from cogassay.tables.sources import name_rows
 
@@ -48,7 +48,8 @@ def _refuse(table: pd.DataFrame, column: Column, wrong: np.ndarray | pd.Series) 
     holds = found(table[name]) if column.values else strays
     fix = f'Say what the codes mean with --code "{name}:{_example(column, holds, strays)}"'
     if column.role == "response":
-        fix += f'; an empty meaning marks a missed trial, as in --code "{name}:{strays[0]}="'
+        rarest = each(table[name][wrong], text).value_counts(sort=False).idxmin()
+        fix += f'; an empty meaning marks a missed trial, as in --code "{name}:{rarest}="'
     raise InputError(
         f"The column {name} must hold {allowed}, but it holds {listed(holds)} (see {rows}). {fix}."
     )

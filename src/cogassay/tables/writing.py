@@ -102,13 +102,18 @@ def write_listed(
     stale: Iterable[str] = (),
 ) -> None:
     """`write_folder`, with a manifest that lists the files, so that the next write knows which to remove."""
-    earlier = []
-    with contextlib.suppress(OSError, KeyError, ValueError, TypeError):
-        names = json.loads(Path(folder, manifest).read_text(encoding="utf-8"))["files"]
-        earlier = [name for name in names if not Path(name).anchor and ".." not in Path(name).parts]
     listing = {**about, "files": list(files)}
     text = json.dumps(listing, indent=2, ensure_ascii=False, default=lambda number: number.item())
-    write_folder(folder, {**files, manifest: text + "\n"}, [*earlier, *stale])
+    write_folder(folder, {**files, manifest: text + "\n"}, [*files_in(Path(folder, manifest)), *stale])
+
+
+def files_in(manifest: Path) -> list[str]:
+    """Those that `write_listed` wrote beside it; none if it is absent, or some other file."""
+    try:
+        names = json.loads(manifest.read_text(encoding="utf-8"))["files"]
+        return [name for name in names if not Path(name).anchor and ".." not in Path(name).parts]
+    except (OSError, KeyError, ValueError, TypeError):
+        return []
 
 
 def _write(path: Path, content: Content) -> None:
