@@ -40,6 +40,8 @@ MISTAKES = [
     (BASE + hypothesis("groups", outcomes="age", where="arm!=wating"), "Did you mean 'waiting'"),
     (BASE + hypothesis("groups", covariates="arm"), r"hypotheses\[1\]"),
     (BASE + hypothesis("groups", session="3"), "no session '3'"),
+    (BASE + hypothesis("groups", outcomes="phq9", session="3"), "no session '3' of phq9"),
+    (BASE + hypothesis("repeated", factor="session") + "measures.a = 'phq9'", "names of their own"),
     (BASE + hypothesis("change", outcomes="loss_aversion"), "Write change_loss_aversion"),
     (BASE + hypothesis("correlation", outcomes="age", predictors="loss_aversion"), "cannot stand there"),
     (

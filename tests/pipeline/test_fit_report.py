@@ -21,3 +21,11 @@ def test_fit_writes_a_short_report_of_its_own_tests(data, tmp_path, options):
     else:
         run(*fitting, "--no-report")
         assert not [*tmp_path.glob("report.html"), *tmp_path.glob("*/*.*")]
+
+
+def test_the_report_of_one_participant_warns_and_has_no_missing_number(data):
+    trials = cogassay.read("gambling", data / "trials.csv", where=["participant=sim002", "session=1"])
+    fit = cogassay.fit(trials, ["no_risk_aversion", "no_loss_aversion"], tolerance=2, progress=False)
+    report = cogassay.report_of(fit)
+    assert "nan" not in repr(report)
+    assert any("only 1 participant" in caution for caution in report.cautions)

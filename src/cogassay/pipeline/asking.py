@@ -1,5 +1,6 @@
 """A hypothesis with its names looked up: who is in it, and which of its variables come from a model."""
 
+import re
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -7,9 +8,11 @@ import pandas as pd
 from cogassay import stats
 from cogassay.errors import InputError, listed, unknown
 from cogassay.modelling.model import Model
+from cogassay.pipeline.changes import CHANGE, parameters_in
 from cogassay.pipeline.classical import Cells
-from cogassay.pipeline.fits import CHANGE, Fits, Route, parameters_in
-from cogassay.pipeline.variables import among, as_groups, of_session
+from cogassay.pipeline.fits import Fits
+from cogassay.pipeline.routes import Route
+from cogassay.pipeline.variables import among, as_groups, of_session, require
 from cogassay.stats.formula import parse
 from cogassay.study.hypotheses import Change, Correlation, Groups, Hypothesis, Mediation, Regression, Repeated
 
@@ -36,8 +39,7 @@ class Modelled:
 
     model: Model
     routes: list[Route]
-    level_session: str  # for parameters
-    change_session: str  # for changes from baseline
+    sessions: list[str]  # that of the parameters' levels, then any that changes run to from there
 
 
 def asked_of(question: Hypothesis, fits: Fits) -> Asked:
@@ -47,48 +49,40 @@ def asked_of(question: Hypothesis, fits: Fits) -> Asked:
         raise unknown("task with trials", task, data.trials)
     task = task if task in data.trials else None
     people = data.with_scores[task] if task else data.people
-    if question.session:
-        people = _in_session(people, question.session, data.sessions(task) if task else [])
-    people = among(people, question.where)
+    sessions, parameters = data.sessions(task) if task else [], _parameters(fits, task)
     if "by" in type(question).model_fields:
-        if by := getattr(question, "by", None) or data.study.participants.group:
-            if by not in people:
-                raise unknown("variable", by, people.columns)
-            people = people.assign(**{by: as_groups(people[by])})
-        elif isinstance(question, Groups):
-            raise InputError('Name the variable that forms the groups, as in by = "group".')
-        question = question.model_copy(update={"by": by})
-
-    parameters = _parameters(fits, task)
-    cells = _cells(question, people, data.sessions(task) if task else [])
+        question = _with_groups(question, people, data.study.participants.group)
+    cells = _cells(question, people, sessions)
     outcomes, others = _names(question, people, parameters, cells)
     if not outcomes:
         if not task:
             raise InputError("Name the outcomes, or the task whose parameters are meant.")
         outcomes = list(fits.model(task, named=question.model).parameters)
-    fitted = [
-        name for name in dict.fromkeys([*outcomes, *others]) if name in parameters or name not in people
-    ]
-    for name in fitted:
-        if name in people:
-            raise InputError(f"{name} is both a variable and a parameter. Rename the variable.")
-        if name not in parameters and not (
-            name.startswith(CHANGE) and set() < parameters_in(name) <= {*parameters}
-        ):
-            hint = " To use a task's parameters or scores, name it with the key task." * (
-                not task and bool(data.trials)
-            )
-            raise InputError(f"{unknown('variable or parameter', name, [*parameters, *people])}{hint}")
-    asked = Asked(question, people, outcomes, others, fitted, cells, task=task)
+    fitted = _fitted([*outcomes, *others], people, parameters, unnamed=not task and bool(data.trials))
+
+    notes = []
+    # A change runs from the baseline, so what adjusts or explains it is not taken from its end.
+    if question.session and not any(name.startswith(CHANGE) for name in fitted):
+        own = _of_session(people, question.session)
+        if moved := [name for name in [*outcomes, *others] if name in own]:
+            notes.append(f"The values of session {question.session} were used for {listed(moved, 30)}.")
+        elif not fitted and not any(of_session(n, question.session) in people for n in [*outcomes, *others]):
+            raise InputError(f"There is no session '{question.session}' of {listed([*outcomes, *others])}.")
+        people = people.assign(**own)
+    people = among(people, question.where)
+    if by := getattr(question, "by", None):
+        people = people.assign(**{by: as_groups(people[by])})
+    asked = Asked(question, people, outcomes, others, fitted, cells, notes, task)
     _check_places(asked)
+    for name in outcomes if isinstance(question, Change) else ():
+        by_session = people.filter(regex=rf"^{re.escape(name)}_session\d+$")
+        if name in data.study.questionnaires or (by_session.nunique(axis=1) > 1).any():
+            raise InputError(
+                f"{name} is a level, not a change. Make one under [variables], as in "
+                f'{name}_change = "{name}_session2 - {name}_session1", and name that.'
+            )
     if question.outliers:
-        numeric = [
-            n for n in asked.measured if pd.api.types.is_numeric_dtype(people[n]) and people[n].nunique() > 2
-        ]
-        if not numeric:
-            raise InputError("Outliers are found in measured variables, and this hypothesis has none.")
-        found = stats.remove_outliers(people, numeric, sds=question.outliers, side=question.outliers_side)
-        asked.people, asked.notes = found.kept, [found.sentence.replace(" rows ", " participants ")]
+        _remove_outliers(asked, question.outliers)
     return asked
 
 
@@ -103,9 +97,9 @@ def modelled(asked: Asked, fits: Fits) -> Modelled:
     routes = [default._replace(recipe=default.recipe.model_copy(update=own)), *published]
     model = fits.model(task, needed, question.model)
     if question.session not in (None, *sessions):
-        raise unknown("session of the task", question.session, sessions)
+        raise unknown("session", question.session, sessions)
     if not any(name.startswith(CHANGE) for name in asked.fitted):
-        return Modelled(model, routes, question.session or sessions[0], "")
+        return Modelled(model, routes, [question.session or sessions[0]])
     later = [session for session in sessions[1:] if question.session in (None, session)]
     if len(later) != 1:
         choice = (
@@ -114,7 +108,7 @@ def modelled(asked: Asked, fits: Fits) -> Modelled:
             else "The task has none."
         )
         raise InputError(f"A change runs from session {sessions[0]} to one later session. {choice}")
-    return Modelled(model, routes, sessions[0], later[0])
+    return Modelled(model, routes, [sessions[0], *later])
 
 
 def _parameters(fits: Fits, task: str | None) -> list[str]:
@@ -124,12 +118,47 @@ def _parameters(fits: Fits, task: str | None) -> list[str]:
     return list(dict.fromkeys([*own, *fits.data.study.tasks[task].derived]))
 
 
-def _in_session(people: pd.DataFrame, session: str, of_task: list[str]) -> pd.DataFrame:
-    """Plain names come to mean that session's values."""
-    own = {name: people[there] for name in people if (there := of_session(name, session)) in people}
-    if not own and session not in of_task:
-        raise unknown("session", session, of_task)
-    return people.assign(**{name: values for name, values in own.items() if people[name].dtype != "category"})
+def _with_groups(question: Hypothesis, people: pd.DataFrame, default: str | None) -> Hypothesis:
+    if by := getattr(question, "by", None) or default:
+        require(people, [by])
+    elif isinstance(question, Groups):
+        raise InputError('Name the variable that forms the groups, as in by = "group".')
+    return question.model_copy(update={"by": by})
+
+
+def _fitted(names: list[str], people: pd.DataFrame, parameters: list[str], unnamed: bool) -> list[str]:
+    """The names that come from a model. `unnamed` says that the study has tasks, but none was chosen."""
+    fitted = [name for name in dict.fromkeys(names) if name in parameters or name not in people]
+    for name in fitted:
+        if name in people:
+            raise InputError(f"{name} is both a variable and a parameter. Rename the variable.")
+        is_change = name.startswith(CHANGE) and set() < parameters_in(name) <= {*parameters}
+        if name not in parameters and not is_change:
+            hint = " To use a task's parameters or scores, name it with the key task." * unnamed
+            raise InputError(f"{unknown('variable or parameter', name, [*parameters, *people])}{hint}")
+    return fitted
+
+
+def _of_session(people: pd.DataFrame, session: str) -> dict[str, pd.Series]:
+    """The variables with values of their own in a session. One such as age may be given only once."""
+    there = {name: people[own] for name in people if (own := of_session(name, session)) in people}
+    return {
+        name: values
+        for name, values in there.items()
+        if people[name].dtype != "category" and (values.notna() & (values != people[name])).any()
+    }
+
+
+def _remove_outliers(asked: Asked, sds: float) -> None:
+    people = asked.people
+    numeric = [
+        n for n in asked.measured if pd.api.types.is_numeric_dtype(people[n]) and people[n].nunique() > 2
+    ]
+    if not numeric:
+        raise InputError("Outliers are found in measured variables, and this hypothesis has none.")
+    found = stats.remove_outliers(people, numeric, sds=sds, side=asked.question.outliers_side)
+    asked.people = among(found.kept, [])
+    asked.notes.append(found.sentence.replace(" rows ", " participants "))
 
 
 def _cells(question: Hypothesis, people: pd.DataFrame, of_task: list[str]) -> Cells:

@@ -11,8 +11,11 @@ import pandas as pd
 from cogassay import stats
 from cogassay.errors import InputError
 from cogassay.inference.hierarchy.formula import formula_of
-from cogassay.report.findings import COLUMNS
+from cogassay.report.findings import COLUMNS, differences
+from cogassay.report.words import group_label, joined
+from cogassay.stats.columns import is_factor, select
 from cogassay.stats.formula import parse
+from cogassay.stats.linear import build_design
 from cogassay.study.hypotheses import Change, Correlation, Groups, Hypothesis, Mediation, Regression, Repeated
 
 RESAMPLES, EVERYBODY = 10_000, "everybody"
@@ -75,7 +78,11 @@ def _tests(question: Hypothesis, outcomes: Sequence[str], table: pd.DataFrame, w
                 def within(t: pd.DataFrame, outcome: str = outcome, level: str = level) -> stats.Result:
                     return test(t[t[by] == level] if by else t, outcome, against=0)
 
-                yield Test(outcome, within, _always(role="main", kind="change", term=level))
+                yield Test(
+                    outcome,
+                    within,
+                    _always(role="main", kind="change", term=level, group=group_label(by or "", level)),
+                )
         case Correlation():
             for outcome, predictor in product(outcomes, question.predictors):
                 run = partial(stats.correlation, x=predictor, y=outcome, covariates=question.covariates)
@@ -103,37 +110,46 @@ def _two_sided(distribution: str, way: Way) -> Callable[..., stats.Result]:
 def _between(question: Groups, outcome: str, table: pd.DataFrame, way: Way) -> Iterator[Test]:
     by, covariates = str(question.by), question.covariates
     levels = table.loc[table[outcome].notna(), by].dropna().drop_duplicates().sort_values().tolist()
+    pairs, role = differences(by, levels), "main" if len(levels) == 2 else "pair"
+
+    def read(term: str) -> dict[str, str]:
+        named = {"analysis": "ANCOVA" + " with robust errors" * (not way.equal_variance)}
+        return {"role": role, **pairs[term]} | (named if covariates and role == "main" else {})
+
     if len(levels) == 2 and not covariates:
-        run = partial(_two_sided(question.distribution, way), outcome=outcome, group=by)
-        yield Test(outcome, run, _always(role="main", kind="difference", term=f"{levels[1]} - {levels[0]}"))
+        yield Test(outcome, partial(_two_sided(question.distribution, way), outcome=outcome, group=by), read)
         return
     if question.distribution != "normal":
         raise InputError("Rank tests compare two groups, without covariates. Leave out `distribution`.")
+    how: dict[str, Any] = {"outcome": outcome, "covariates": covariates, "equal_variance": way.equal_variance}
     if len(levels) != 2:
-        run = partial(stats.anova, outcome=outcome, between=by, covariates=covariates)
+        run = partial(stats.anova, between=by, **how)
         yield Test(outcome, run, lambda term: {"role": "main" if term == by else "detail"})
-    pooled = way.equal_variance or bool(covariates)
-    run = partial(
-        stats.post_hoc, outcome=outcome, group=by, covariates=covariates, adjust="none", equal_variance=pooled
-    )
-    yield Test(outcome, run, _always(role="main" if len(levels) == 2 else "pair", kind="difference"))
+    yield Test(outcome, partial(stats.post_hoc, group=by, adjust="none", **how), read)
 
 
 def _regression(question: Regression, table: pd.DataFrame, way: Way) -> Test:
     """Where parameters are among the predictors, the question is about their terms, and the rest adjust."""
     formula = parse(question.formula, table)
-    asked = [name for name in way.fitted if name != formula.outcome]
-
-    def read(term: str) -> dict[str, str]:
-        parts = term.split(":")
-        main = any(name in parts for name in asked) if asked else term not in ("(model)", "Intercept")
-        return {"role": "main" if main else "detail", "kind": "slope" if term in formula.others else ""}
-
-    return Test(
-        formula.outcome,
-        partial(stats.regression, formula=question.formula, robust=not way.equal_variance),
-        read,
-    )
+    asked = {name for name in way.fitted if name != formula.outcome}
+    rows = select(
+        table, numbers=formula.outcome, factors=formula.factors, either=formula.others, published=False
+    ).rows
+    design, readings = build_design(rows, formula.terms), dict[str, dict[str, str]]()
+    levels = {name: list(rows[name].cat.categories) for name in rows if is_factor(rows[name])}
+    for term in formula.terms:
+        # A term holds only at the first level of what it is crossed with, or at its 0, which is no answer.
+        held = sorted({name for other in formula.terms if set(term) < set(other) for name in other} - {*term})
+        answers = set(held) <= set(levels) and (not asked or asked & set(term))
+        among = (group_label(name, levels[name][0]) if name in levels else f"{name} = 0" for name in held)
+        shared = {"role": "main" if answers else "detail"} | ({"among": joined(among)} if held else {})
+        names = design.names[design.spans[term]]
+        kinds = [{"kind": "slope" if len(term) == 1 else ""}] * len(names)
+        if len(term) == 1 and (own := levels.get(term[0])):
+            kinds = [differences(term[0], own)[f"{level} - {own[0]}"] for level in own[1:]]
+        readings |= {name: kind | shared for name, kind in zip(names, kinds, strict=True)}
+    run = partial(stats.regression, formula=question.formula, robust=not way.equal_variance)
+    return Test(formula.outcome, run, lambda term: readings.get(term, {"role": "detail"}))
 
 
 def _mediation(question: Mediation, way: Way) -> Test:
@@ -159,6 +175,10 @@ def _repeated(question: Repeated, way: Way) -> Test:
     varied = [len(set(levels)) > 1 for levels in zip(*way.cells, strict=True)]
     within = [name for name, varies in zip((question.factor, "session"), varied, strict=True) if varies][::-1]
     between = [question.by] if question.by else []
+    if len({question.outcome, question.factor, "session", "participant", *between}) < 4 + len(between):
+        raise InputError(
+            "`outcome` and `factor` need names of their own: not session, or that of the groups."
+        )
     if not within:
         raise InputError("Repeated measures need two conditions in `measures`, or two sessions.")
 

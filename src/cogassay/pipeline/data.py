@@ -4,30 +4,32 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cogassay import stats
-from cogassay.errors import InputError, listed, unknown
+from cogassay.errors import InputError, listed
 from cogassay.modelling.trials import WHO, Trials
+from cogassay.pipeline import exclusions
 from cogassay.pipeline.variables import (
     among,
     as_groups,
     computed,
     in_order,
-    meeting,
     merged,
     require,
     scored,
     widened,
 )
 from cogassay.storage.collected import Collected, read_collected
+from cogassay.study.collecting.scoring import columns_of
 from cogassay.study.file import Study, at_key
 from cogassay.study.people import Exclusion
 from cogassay.tables import read_table
 from cogassay.tables.sources import ORIGIN
 from cogassay.tables.trials import names_of
 from cogassay.tasks.catalogue import own_mistakes, read
-from cogassay.tasks.quality import quality, summaries
+from cogassay.tasks.quality import summaries
 from cogassay.validation.predictive import MOST_GROUPS
 
 EXCLUDED = ["rule", "reason", "participant", "task", "session"]
@@ -52,6 +54,8 @@ class Data:
     def __post_init__(self) -> None:
         study = self.study
         self.collected = read_collected(study) if study.collect else None
+        if self.collected and self.collected.participants["excluded"].notna().all():
+            raise InputError("Nobody has enrolled yet, so there is nothing to analyse.")
         for name, entry in study.tasks.items():
             with at_key(f"tasks.{name}"):
                 if self.collected and not entry.files and name not in self.collected.trials:
@@ -81,6 +85,11 @@ class Data:
     def groups(self) -> pd.Series | None:
         return self.people[name] if (name := self.study.participants.group) else None
 
+    @property
+    def under_way(self) -> bool:
+        """Whether people are still taking part, so that a hypothesis may have to wait for its data."""
+        return self.collected is not None and bool((self.collected.flow["status"] == "ongoing").any())
+
     def sessions(self, task: str) -> list[str]:
         return in_order(self.trials[task].table["session"], self.study.baseline)
 
@@ -88,8 +97,8 @@ class Data:
         """The same people and sessions, under other settings."""
         if not settings:
             return self.trials[task]
-        trials, kept = self._read(task, settings), pd.MultiIndex.from_frame(self.trials[task].table[WHO])
-        return trials.where(pd.MultiIndex.from_frame(trials.table[WHO]).isin(kept))
+        trials = self._read(task, settings)
+        return trials.where(_in_sessions(trials, self.trials[task].table))
 
     def _read(self, name: str, settings: Mapping[str, Any]) -> Trials:
         entry = self.study.tasks[name]
@@ -98,34 +107,34 @@ class Data:
         source = self.collected.trials[name] if self.collected and not entry.files else entry.files
         return read(entry.task, source, settings={**entry.settings, **settings}, **entry.reading)
 
-    def _variables(self) -> pd.DataFrame:
-        study, tables, items = self.study, dict[str, pd.DataFrame](), set[str]()
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        """Each under its key in the study file, with questionnaires' scores in place of their items."""
+        tables, scores, items = dict[str, pd.DataFrame](), {}, list[str]()
         if self.collected:
-            enrolled = self.collected.participants.loc[lambda t: t["excluded"].isna()].dropna(
-                axis=1, how="all"
-            )
-            tables = {
-                "collect": enrolled,
-                "collect.sessions": self.collected.sessions.astype({"session": str}),
-            }
-        for name, table in study.tables.items():
-            with at_key(f"tables.{name}"):
-                tables[f"tables.{name}"] = read_table(table.files, **table.reading)
-        sources = list(tables.values())
-        for name, entry in study.questionnaires.items():
+            enrolled = self.collected.participants.loc[lambda t: t["excluded"].isna()]
+            tables["collect"] = enrolled.dropna(axis=1, how="all")
+            tables["collect.sessions"] = self.collected.sessions.astype({"session": str})
+        for name, table in self.study.tables.items():
+            with at_key(key := f"tables.{name}"):
+                tables[key] = read_table(table.files, **table.reading)
+        for name, entry in self.study.questionnaires.items():
             with at_key(key := f"questionnaires.{name}"):
-                tables[key], consistency, own = scored(name, entry, sources, bool(self.collected))
-                self.consistency += [consistency] * bool(len(consistency))
-                items |= set(own)
+                if self.collected and all(
+                    t.filter(columns_of(entry)).count().sum() == 0 for t in tables.values()
+                ):
+                    self.cautions.append(f"There are no answers or ratings for {name} yet.")
+                    continue
+                scores[key], consistency, own = scored(name, entry, [*tables.values()], bool(self.collected))
+            self.consistency += [consistency] * bool(len(consistency))
+            items += own
+        return {key: table.drop(columns=items, errors="ignore") for key, table in tables.items()} | scores
+
+    def _variables(self) -> pd.DataFrame:
+        study = self.study
         people = pd.DataFrame(index=pd.Index([], dtype=object, name="participant"))
-        for key, table in tables.items():
+        for key, table in self._tables().items():
             with at_key(key):
-                unscored = (
-                    table
-                    if key.startswith("questionnaires")
-                    else table.drop(columns=[*items], errors="ignore")
-                )
-                people = merged(people, widened(unscored, study.baseline))
+                people = merged(people, widened(table, study.baseline))
         known = people.index
         for name, trials in self.trials.items():
             with at_key(f"tasks.{name}"):
@@ -134,7 +143,14 @@ class Data:
                     people, _constant_columns(trials).drop(columns=people.columns, errors="ignore")
                 )
         with at_key("variables"):
-            return computed(people, study.variables)
+            for name, formula in study.variables.items():
+                try:
+                    people = computed(people, {name: formula})
+                except InputError:
+                    if not self.under_way:
+                        raise
+                    self.cautions.append(f"The variable {name} = {formula} cannot be worked out yet.")
+        return people
 
     def _check_identifiers(self, task: str, known: pd.Index) -> None:
         players = self.trials[task].participants
@@ -163,21 +179,16 @@ class Data:
                 self._keep(self.people[roles.group].notna())
 
     def _exclude(self, position: int, rule: Exclusion) -> None:
-        if rule.task not in (None, *self.study.tasks):
-            raise unknown("task", rule.task, self.study.tasks)
-        everybody = [*self.people.index, *self.excluded["participant"]]
-        if strangers := sorted(set(rule.participants) - set(everybody)):
-            raise unknown("participant", strangers[0], everybody)
+        exclusions.check(rule, self.study.tasks, [*self.people.index, *self.excluded["participant"]])
+        self.cautions += exclusions.doubts(rule, self.people)
         found = []
         if rule.task or rule.flags:
             for name in [one for one in self.trials if rule.task in (None, one)]:
-                trials = self.trials[name]
-                sessions = _sessions_meeting(rule, trials, self.people)
+                sessions = exclusions.sessions_meeting(rule, self.trials[name], self.people)
                 found.append(sessions.assign(task=name))
-                gone = pd.MultiIndex.from_frame(trials.table[WHO]).isin(pd.MultiIndex.from_frame(sessions))
-                self.trials[name] = trials.where(~gone)
+                self.trials[name] = self.trials[name].where(~_in_sessions(self.trials[name], sessions))
         else:
-            gone = _hit(rule, self.people.reset_index())
+            gone = exclusions.rows_meeting(rule, self.people.reset_index())
             found.append(pd.DataFrame({"participant": self.people.index[gone]}))
             self._keep(~gone)
         if empty := [name for name, trials in self.trials.items() if trials.table.empty]:
@@ -195,6 +206,10 @@ class Data:
         }
 
 
+def _in_sessions(trials: Trials, sessions: pd.DataFrame) -> np.ndarray:
+    return pd.MultiIndex.from_frame(trials.table[WHO]).isin(pd.MultiIndex.from_frame(sessions[WHO]))
+
+
 def _scores(trials: Trials) -> pd.DataFrame:
     with own_mistakes(trials.task):
         return summaries(trials)
@@ -207,23 +222,3 @@ def _constant_columns(trials: Trials) -> pd.DataFrame:
         trials.table["participant"], sort=False
     )
     return by_person.first().loc[:, by_person.nunique().max() <= 1].rename_axis("participant")
-
-
-def _sessions_meeting(rule: Exclusion, trials: Trials, people: pd.DataFrame) -> pd.DataFrame:
-    with own_mistakes(trials.task):
-        flags = quality(trials)
-        sessions, known = flags.merge(summaries(trials)), flags.attrs["flags"]
-    for flag in rule.flags:
-        if flag not in (*known, "any"):
-            raise unknown(f"{trials.task.name} flag", flag, [*known, "any"])
-    sessions = sessions.join(people.drop(columns=sessions.columns, errors="ignore"), on="participant")
-    return sessions.loc[_hit(rule, sessions), WHO]
-
-
-def _hit(rule: Exclusion, rows: pd.DataFrame) -> Any:
-    if rule.flags:
-        raised = rows["flags"].str.split("; ").map(lambda flags: set(flags) - {""})
-        return raised.map(
-            lambda flags: bool(flags if "any" in rule.flags else flags & set(rule.flags))
-        ).to_numpy()
-    return meeting(rows, rule.where) if rule.where else rows["participant"].isin(rule.participants).to_numpy()

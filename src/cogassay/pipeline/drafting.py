@@ -15,9 +15,10 @@ from cogassay.errors import InputError, listed
 from cogassay.modelling.task import Task
 from cogassay.stats import read_keys
 from cogassay.study.file import FORMAT, at_key
+from cogassay.study.options import as_keys
 from cogassay.tables import Source, read_table, write_folder
 from cogassay.tables.gathering import read_parts
-from cogassay.tables.headers import header_key
+from cogassay.tables.headers import VAGUE_IDS, header_key, matching
 from cogassay.tables.layout import Layout
 from cogassay.tables.sources import list_sources
 from cogassay.tables.trials import names_of
@@ -46,13 +47,10 @@ def init(files: Source, out: str | os.PathLike[str] = "study.toml", *, task: str
             else:
                 tables[one] = read_table(one)
         except InputError as error:
-            draft.ask(
-                f"Left out {one.name}, as it is neither a task's trials nor a table of participants. {error}"
-            )
+            hint = "" if task else " If it holds trials, add --task."
+            draft.ask(f"Left out {one.name}, which is no table of participants.{hint} {as_keys(str(error))}")
     if not trials and not tables:
-        raise InputError(
-            " ".join(["None of the files can be used. If they are trials, add --task.", *draft.remarks[:3]])
-        )
+        raise InputError(" ".join(["None of the files can be used.", *draft.remarks[:3]]))
     for one, table in tables.items():
         draft.table(one, table)
     group = draft.roles(list(tables.values()))
@@ -70,6 +68,8 @@ def _task_of(path: Path, tasks: dict[str, Task], forced: bool) -> str | None:
         (part,) = read_parts(path, names_of(task), Layout.of({}, None, None, None, None, None))
         needed = [column.name for column in task.columns if column.required]
         has, people = sum(one in part.columns for one in needed), part.columns.get("participant")
+        if people is None and not has:  # a column such as ID may number people, or else trials
+            people = next((part.columns[header] for header in matching(part.columns, VAGUE_IDS)), None)
         long = people is None or len(part.rows) >= FEWEST_TRIALS * people.nunique()
         if has == len(needed) or (long and (forced or has >= 2)):
             found[name] = has / len(needed), has
@@ -115,7 +115,7 @@ class _Draft:
         return next(iter(groups), None)
 
     def task(self, name: str, task: Task, paths: Sequence[Path]) -> str:
-        own = {"task": name} if name != task.name else {}
+        own = {"task": self._relative(Path(name))} if name != task.name else {}
         entry = self._section("tasks", task.name, **own, files=[self._relative(path) for path in paths])
         try:
             with at_key(f"tasks.{entry}"):
@@ -148,13 +148,14 @@ class _Draft:
 
 
 def _item_patterns(table: pd.DataFrame, name: str, count: int) -> Iterator[str]:
-    """Patterns such as "GAD-7_q{:02}" that start with a questionnaire's name and find all its items."""
+    """Patterns such as "GAD-7_q{:02}" or "GAD{}" that bear a questionnaire's name and find just its items."""
+    full, short = header_key(name), header_key(name).rstrip("0123456789")
     for column in map(str, table):
-        if (first := re.fullmatch(r"([^{}]*?\D)(0?)1", column)) and header_key(first[1]).rstrip(
-            "q"
-        ) == header_key(name):
+        first = re.fullmatch(r"([^{}]*?\D)(0?)1", column)
+        if first and (named := re.fullmatch(f"({full}|{short})(q|item)?", header_key(first[1]))):
             pattern = first[1] + ("{:02}" if first[2] else "{}")
-            if all(pattern.format(item) in table for item in range(1, count + 1)):
+            longer_form = named[1] != full and pattern.format(count + 1) in table
+            if not longer_form and all(pattern.format(item) in table for item in range(1, count + 1)):
                 yield pattern
 
 

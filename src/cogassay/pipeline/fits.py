@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,65 +11,20 @@ import pandas as pd
 
 from cogassay.errors import InputError, listed, unknown
 from cogassay.inference.analyses.plausible import PlausibleValues, Terms
-from cogassay.inference.em.importance import TOLERANCE
-from cogassay.inference.fitting import chosen_models, fit
+from cogassay.inference.fitting import fit
 from cogassay.inference.jobs import examine_job
-from cogassay.inference.plan import EACH, OR, Options, plan
+from cogassay.inference.plan import OR, plan
 from cogassay.inference.result import Fit
 from cogassay.modelling.model import Model
-from cogassay.modelling.sessions import changed_parameters
-from cogassay.modelling.trials import Trials
+from cogassay.pipeline.changes import CHANGE, change_of, parameters_in, rivals
 from cogassay.pipeline.data import Data
+from cogassay.pipeline.routes import Route, routes_of
 from cogassay.pipeline.steps import Steps
 from cogassay.pipeline.variables import computed
 from cogassay.progress import Report, prefixed
-from cogassay.report.models import DEFAULT, Compared
-from cogassay.study.tasks import Published, Recipe
+from cogassay.report.models import Compared
 
-CHANGE = "change_"
 Tables = dict[str, pd.DataFrame]
-
-
-class Route(NamedTuple):
-    """A task, with its default way of fitting or a published one."""
-
-    task: str
-    name: str
-    recipe: Recipe
-    trials: Trials
-    models: list[Model]
-    baseline: str
-    seed: int
-
-    @property
-    def published(self) -> Published | None:
-        return self.recipe if isinstance(self.recipe, Published) else None
-
-    @property
-    def tolerance(self) -> float:
-        return self.recipe.tolerance or TOLERANCE
-
-    def options(self, models: Sequence[Model], change: Sequence[str] = (), **more: Any) -> Options:
-        recipe, published = self.recipe, self.published
-        prior = {
-            name: parts for name, parts in recipe.prior.items() if any(name in m.parameters for m in models)
-        }
-        if change:
-            more |= {
-                "change": change,
-                "baseline": self.baseline,
-                "change_form": "published" if published else "default",
-            }
-        averaging = "published" if published else "default"
-        return Options(
-            recipe.method, self.seed, recipe.priors, prior, recipe.correlated, averaging=averaging, **more
-        )
-
-    def in_sessions(self, sessions: Sequence[str]) -> "Route":
-        return self._replace(trials=self.trials.where(self.trials.table["session"].isin(sessions)))
-
-    def of(self, participants: pd.Index) -> "Route":
-        return self._replace(trials=self.trials.where(self.trials.table["participant"].isin(participants)))
 
 
 class Fitted(NamedTuple):
@@ -81,46 +36,14 @@ class Fitted(NamedTuple):
         return Compared(route.name, self.tables["comparison"], self.options, self.notes)
 
 
-def change_of(name: str) -> str:
-    """From a change's name, `change_one-other`, to the way it is asked for, `+one,-other`."""
-    first, *others = re.findall(r"[+-]?[^+-]+", name.removeprefix(CHANGE)) or [""]
-    return ",".join([first if first.startswith("-") or not others else f"+{first}", *others])
-
-
-def parameters_in(name: str) -> set[str]:
-    return set(re.split("[+-]", name.removeprefix(CHANGE))) - {""} if name.startswith(CHANGE) else {name}
-
-
-def changed_by(changes: Sequence[str]) -> list[str]:
-    return [name for change in changes if change != EACH for name in changed_parameters(change)]
-
-
 class Fits:
     def __init__(self, data: Data, steps: Steps, report: Report) -> None:
         self.data, self.steps, self.report = data, steps, report
-        self.routes = cache(self._routes)
+        self.routes = cache(partial(routes_of, data))
 
     @property
     def imputations(self) -> int:
         return self.data.study.participants.imputations
-
-    def _routes(self, task: str) -> list[Route]:
-        """The default, then the published ones."""
-        entry, routes = self.data.study.tasks[task], []
-        for number, recipe in enumerate([entry, *entry.published]):
-            trials = self.data.read_again(task, recipe.settings if number else {})
-            name = DEFAULT
-            if isinstance(recipe, Published):
-                name = "Published" + (
-                    f": {recipe.name or number}" if recipe.name or len(entry.published) > 1 else ""
-                )
-            models = chosen_models(trials, recipe.models or entry.models)
-            routes.append(
-                Route(task, name, recipe, trials, models, self.data.sessions(task)[0], self.data.study.seed)
-            )
-        if len({route.name for route in routes}) < len(routes):
-            raise InputError("Two of the published routes have the same name.")
-        return routes
 
     def main(self, task: str) -> Fit:
         """All of a task's models by the default route, with one population."""
@@ -161,12 +84,14 @@ class Fits:
 
     def changes(self, route: Route, model: Model) -> Fitted:
         """The task's rival accounts of what changes between sessions."""
-        return self.fitted(route, [model], [OR.join(self._rivals(route.task, model))])
+        return self.fitted(
+            route, [model], [OR.join(rivals(self.data.study.tasks[route.task].changes, model))]
+        )
 
     def fitted(self, route: Route, models: Sequence[Model], change: Sequence[str] = ()) -> Fitted:
         """The tables of one fit; or with a prior for each group, of each group's fit, marked by `group`."""
         parts, notes = dict[str, list[pd.DataFrame]](), []
-        for group, own in self._samples(route).items():
+        for group, own in route.samples(self.data.groups).items():
 
             def compute(own: Route = own) -> tuple[Tables, list[str]]:
                 result = self._fit(own, models, change)
@@ -188,7 +113,7 @@ class Fits:
         rows = tables["participants"].loc[lambda t: t["model"] == model.name]
         if route.published and route.published.average and "averaged" in tables:
             averaged = tables["averaged"].loc[lambda t: t["parameter"].isin(list(model.parameters))]
-            rows = pd.concat([averaged.drop_duplicates(["participant", "session", "parameter"]), rows])
+            rows = pd.concat([averaged, rows])
         rows = rows.drop_duplicates(["participant", "session", "parameter"])
         wide = rows.pivot(index=["participant", "session"], columns="parameter", values="estimate")
         return self.with_derived(route.task, wide[list(model.parameters)])
@@ -205,10 +130,9 @@ class Fits:
 
     def individual_change(self, route: Route, model: Model, name: str, session: str) -> pd.Series:
         change = change_of(name)
-        rival = change in self._rivals(route.task, model)
-        rows = (self.changes(route, model) if rival else self.fitted(route, [model], [change])).tables[
-            "participants"
-        ]
+        rival = change in rivals(self.data.study.tasks[route.task].changes, model)
+        fitted = self.changes(route, model) if rival else self.fitted(route, [model], [change])
+        rows = fitted.tables["participants"]
         own = (rows["change"] == change) & (rows["parameter"] == name) & (rows["session"] == session)
         return rows[own].set_index("participant")["estimate"]
 
@@ -254,26 +178,6 @@ class Fits:
 
     def remembered(self, inputs: Any, compute: Callable[[], Any]) -> Any:
         return self.steps.remembered(inputs, compute)
-
-    def _rivals(self, task: str, model: Model) -> list[str]:
-        given = self.data.study.tasks[task].changes
-        named = (name for change in given for name in (model.parameters if change == EACH else [change]))
-        signed = (
-            "".join(p if p[:1] in "+-" else f"+{p}" for p in n.replace(" ", "").split(",")) for n in named
-        )
-        return list(dict.fromkeys(change_of(name.removeprefix("+")) for name in signed))
-
-    def _samples(self, route: Route) -> dict[str, Route]:
-        if not route.published or route.published.group_priors == "one":
-            return {"": route}
-        if (groups := self.data.groups) is None:
-            raise InputError(
-                'group_priors = "each" needs groups: name them under [participants], as group = "...".'
-            )
-        samples = {
-            str(level): route.of(who) for level, who in groups.groupby(groups, observed=True).groups.items()
-        }
-        return {level: own for level, own in samples.items() if len(own.trials.table)}
 
     def _main_inputs(self, task: str) -> list[Any]:
         route = self.routes(task)[0]

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from cogassay.inference.hierarchy.formula import formula_of
-from cogassay.modelling.model import Model
+from cogassay.pipeline.asking import Asked, Modelled
+from cogassay.pipeline.changes import CHANGE, change_of
 from cogassay.pipeline.classical import EVERYBODY
-from cogassay.pipeline.fits import CHANGE, Fits, Route, Tables, change_of
-from cogassay.report.findings import COLUMNS, IN_MODEL, of_formula
+from cogassay.pipeline.fits import Fits, Tables
+from cogassay.report.findings import COLUMNS, IN_MODEL, SIZES, of_formula
+from cogassay.report.words import group_label
 from cogassay.stats.formula import parse
 from cogassay.study.hypotheses import Change, Correlation, Groups, Hypothesis, Regression
-
-SIZES = ["effect_size", "effect_lower", "effect_upper"]
 
 
 class Tested(NamedTuple):
@@ -26,21 +26,17 @@ class Tested(NamedTuple):
 
 
 def in_the_model(
-    question: Hypothesis,
-    outcomes: Sequence[str],
-    people: pd.DataFrame,
-    fits: Fits,
-    route: Route,
-    model: Model,
-    session: str,
-    population: str,
+    asked: Asked, outcomes: Sequence[str], source: Modelled, fits: Fits, population: str
 ) -> Iterator[Tested]:
     """One fit for each formula and each change. The levels of parameters share one."""
+    question, people, model = asked.question, asked.people, source.model
     by_change = dict[str, list[str]]()
     for outcome in outcomes:
         by_change.setdefault(change_of(outcome) if outcome.startswith(CHANGE) else "", []).append(outcome)
     for change, names in by_change.items():
-        own = route.in_sessions([route.baseline, session] if change else [session]).of(people.index)
+        own = (
+            source.routes[0].in_sessions(source.sessions if change else source.sessions[:1]).of(people.index)
+        )
         if change and population == "complete-case":
             own = own.of(
                 own.trials.table.groupby("participant")["session"].nunique().loc[lambda n: n == 2].index
@@ -52,7 +48,7 @@ def in_the_model(
             )
             if tables:
                 tables = {name: table[table["parameter"].isin(names)] for name, table in tables.items()}
-                findings = _findings(question, tables, term, len(known))
+                findings = _findings(question, tables, term, known)
                 yield Tested(findings, _centres(question, tables), formula, notes, converged)
 
 
@@ -73,21 +69,29 @@ def _formulas(
             yield "~" + question.formula.partition("~")[2], [*parsed.factors, *parsed.others], None
 
 
-def _findings(question: Hypothesis, tables: Tables, term: str | None, n: int) -> pd.DataFrame:
+def _findings(question: Hypothesis, tables: Tables, term: str | None, known: pd.DataFrame) -> pd.DataFrame:
     if isinstance(question, Change):
         rows = _centres(question, tables).rename(columns={"parameter": "outcome", "group": "term"})
         about = {"role": "main", "kind": "change", "measure": "M", "analysis": IN_MODEL}
-        return rows.assign(**about).reindex(columns=COLUMNS)
+        groups = [group_label(question.by or "", level) for level in rows["term"]]
+        return rows.assign(group=groups, **about).reindex(columns=COLUMNS)
     tests = tables["tests"]
     asked = tests if term is None else tests[tests["term"].str.strip("`") == term]
-    rows = of_formula(asked, tables["effects"]).assign(n=n)
-    if isinstance(
-        question, Correlation
-    ):  # d is per SD of the predictor, in SDs of what it leaves unexplained
-        slopes = rows["kind"] == "slope"
-        rows.loc[slopes, SIZES] /= np.hypot(1, rows.loc[slopes, SIZES])
+    rows = of_formula(asked, tables["effects"], tables.get("group_means")).assign(n=len(known))
+    if isinstance(question, Correlation) and (slopes := rows["kind"] == "slope").any():
+        sizes = list(SIZES.values())
+        rows.loc[slopes, sizes] = partial_r(rows.loc[slopes, sizes], known, str(term))
         rows.loc[slopes, "effect"] = "r"
     return rows
+
+
+def partial_r(d: pd.DataFrame, known: pd.DataFrame, predictor: str) -> pd.DataFrame:
+    """d is per SD of the whole predictor, and r concerns only what the other variables leave of it."""
+    values = known[predictor].to_numpy(float)
+    others = pd.get_dummies(known.assign(**{predictor: 1})).to_numpy(float)  # with an intercept in its place
+    left = values - others @ np.linalg.lstsq(others, values)[0]
+    slope = d * left.std() / values.std()
+    return slope / np.hypot(1, slope)
 
 
 def _centres(question: Hypothesis, tables: Tables) -> pd.DataFrame:

@@ -8,14 +8,15 @@ from cogassay import stats
 from cogassay.pipeline.data import Data
 from cogassay.report import participants
 from cogassay.report.parts import Part
-from cogassay.report.words import Labels
+from cogassay.report.words import Labels, group_label
 from cogassay.study.file import at_key
 
 
 def people_parts(data: Data) -> Iterator[Part]:
     study, people, label = data.study, data.people, Labels(data.study.labels)
     roles = study.participants
-    sizes = {} if data.groups is None else data.groups.value_counts(sort=False).to_dict()
+    counts = {} if data.groups is None else data.groups.value_counts(sort=False).to_dict()
+    sizes = {label(group_label(str(roles.group), level)): n for level, n in counts.items()}
     sample = participants.sample(sizes, people.reset_index(), data.flow)
     sample.cautions += data.cautions
     yield sample

@@ -6,6 +6,7 @@ import pandas as pd
 
 from cogassay.pipeline.asking import Asked
 from cogassay.pipeline.classical import EVERYBODY, in_long_form
+from cogassay.report.behaviour import NO_GROUP
 from cogassay.report.hypotheses import Examined
 from cogassay.report.words import session_label
 from cogassay.study.hypotheses import Change, Correlation, Groups, Mediation, Regression, Repeated
@@ -15,8 +16,9 @@ def add_points(result: Examined, asked: Asked, values: pd.DataFrame, group: str 
     """`values` has every variable of the hypothesis, with estimates for the fitted ones."""
     question, centres = asked.question, result.centres
     by = getattr(question, "by", group)
-    values = values.sort_values(by, kind="stable").dropna(subset=by) if by else values
-    series = values[by].astype(str) if by else pd.Series(EVERYBODY, values.index)
+    values = values.sort_values(by, kind="stable") if by else values
+    values = values.dropna(subset=by) if by in asked.others else values  # as the test does
+    series = values[by].astype(object).fillna(NO_GROUP) if by else pd.Series(EVERYBODY, values.index)
     result.estimated, result.centres = bool(asked.fitted), None
     match question:
         case Groups() | Change():

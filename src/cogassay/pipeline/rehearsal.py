@@ -13,8 +13,10 @@ from cogassay.inference.hierarchy.priors import check_priors
 from cogassay.inference.plan import plan
 from cogassay.modelling.model import Model
 from cogassay.modelling.trials import WHO
+from cogassay.pipeline.changes import CHANGE, change_of, changed_by
 from cogassay.pipeline.examining import examine
-from cogassay.pipeline.fits import CHANGE, Fits, Fitted, Route, Tables, change_of, changed_by
+from cogassay.pipeline.fits import Fits, Fitted, Tables
+from cogassay.pipeline.routes import Route
 from cogassay.pipeline.variables import computed, require
 from cogassay.study.file import at_key
 
@@ -24,6 +26,16 @@ class Rehearsal(Fits):
 
     imputations = 2
 
+    def check_once(self) -> None:
+        """A study that passed before, with the same data and code, passes again."""
+        routes = []
+        for task in self.data.trials:
+            with at_key(f"tasks.{task}"):
+                routes += [[route.trials, route.models] for route in self.routes(task)]
+        read: Any = {"collect": True, "tables": True, "questionnaires": True, "tasks": {"__all__": {"files"}}}
+        study = self.data.study.model_dump_json(exclude=read)  # what was read counts, and not where it lay
+        self.steps.remembered(["checked", study, self.data.people, self.data.under_way, routes], self.check)
+
     def check(self) -> None:
         study = self.data.study
         with at_key("participants"):
@@ -31,7 +43,7 @@ class Rehearsal(Fits):
         for task in self.data.trials:
             with at_key(f"tasks.{task}"):
                 self._check_task(task)
-        for number, question in enumerate(study.hypotheses, start=1):
+        for number, question in enumerate(() if self.data.under_way else study.hypotheses, start=1):
             with at_key(f"hypotheses[{number}]"):
                 examine(question, self)
 
@@ -59,7 +71,7 @@ class Rehearsal(Fits):
         return self.candidates(task, parameters, named)[0]
 
     def fitted(self, route: Route, models: Sequence[Model], change: Sequence[str] = ()) -> Fitted:
-        for own in self._samples(route).values():
+        for own in route.samples(self.data.groups).values():
             plan(own.trials, models, own.options(models, change), None)
         return Fitted({}, {}, [])
 

@@ -5,10 +5,12 @@ import shutil
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from cogassay.errors import InputError
+from cogassay.modelling.kernel import on_cpu
 from cogassay.modelling.workers import small_algebra
 from cogassay.pipeline.data import Data
 from cogassay.pipeline.examining import examine
@@ -20,15 +22,19 @@ from cogassay.pipeline.task_parts import TaskParts
 from cogassay.progress import Report as Progress
 from cogassay.progress import showing, silent
 from cogassay.report.document import Report, as_svg
-from cogassay.report.hypotheses import hypothesis
+from cogassay.report.hypotheses import hypothesis, postponed
 from cogassay.report.parts import Part, Picture
 from cogassay.report.words import Labels
 from cogassay.study.file import Study, at_key, read_study
 from cogassay.study.hypotheses import Hypothesis
+from cogassay.study.options import as_keys
+from cogassay.study.people import Files
 from cogassay.tables import check_writable
+from cogassay.tables.sources import list_sources
 from cogassay.tables.writing import Content
 
 SIDE_BY_SIDE = 2  # one step's serial stretches then overlap another's parallel ones
+WRITTEN = ("tables", "figures", "fits")
 Job = tuple[str, Callable[[], object]]  # with the key to blame
 
 
@@ -45,7 +51,8 @@ def run(
         raise InputError(
             f"{study} names no data. Add [tasks.NAME] or [tables.NAME], or draft one with `cogassay init`."
         )
-    with showing(progress) as show, small_algebra():
+    _check_apart(described, Path(out))
+    with showing(progress) as show, small_algebra(), ExitStack() as held:
 
         def report(message: str) -> None:
             if stopping.is_set():
@@ -55,11 +62,13 @@ def run(
         report("reading and checking the study")
         data = Data(described)
         parts = list(people_parts(data))
-        rehearsal = Rehearsal(data, steps, silent)
-        rehearsal.check()
+        Rehearsal(data, steps, silent).check_once()
+        held.enter_context(steps.alone())
 
         fits = Fits(data, steps, report)
         parts += [part for part in _side_by_side(_jobs(described, fits), stopping) if isinstance(part, Part)]
+        for part in parts:
+            part.notes = list(map(as_keys, part.notes))
         main = {task: fits.main(task) for task in data.trials}
         result = Report(described.title, parts, described.about, described.simulated, main)
 
@@ -68,13 +77,32 @@ def run(
             return steps.remembered(picture.draw, partial(as_svg, picture))
 
         result.save(out, paint, _saved_fits(fits))
-    steps.forget_unused()
+        steps.forget_unused()
     return result
+
+
+def _check_apart(study: Study, out: Path) -> None:
+    """Results must never replace the data that they come from."""
+    written = {(out / name).resolve() for name in WRITTEN}
+    entries: dict[str, Files] = {f"tables.{name}": entry for name, entry in study.tables.items()}
+    entries |= {f"tasks.{name}": entry for name, entry in study.tasks.items() if entry.files}
+    for key, entry in entries.items():
+        with at_key(key):
+            for path in list_sources(entry.files):
+                if isinstance(path, Path) and written & set(path.resolve().parents):
+                    raise InputError(
+                        f"{path} lies where results go, and might be lost. Choose another --out."
+                    )
 
 
 def _jobs(study: Study, fits: Fits) -> list[Job]:
     def tested(number: int, question: Hypothesis) -> Part:
-        examined = examine(question, fits)
+        try:
+            examined = examine(question, fits)
+        except InputError as error:
+            if not fits.data.under_way:
+                raise
+            return postponed(number, question.question, as_keys(str(error)))
         return hypothesis(number, question.question, question.expected, examined, Labels(study.labels))
 
     tasks = {f"tasks.{task}": task for task in fits.data.trials}
@@ -94,6 +122,7 @@ def _side_by_side(jobs: Sequence[Job], stopping: threading.Event) -> list[object
         with at_key(job[0]):
             return job[1]()
 
+    on_cpu()  # JAX must start once, before any thread asks
     with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
         try:
             return list(pool.map(done, jobs))

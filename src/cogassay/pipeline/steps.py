@@ -5,13 +5,15 @@ import json
 import shutil
 import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from filelock import FileLock, Timeout
 
 from cogassay.errors import InputError
 from cogassay.inference.result import Fit, load
@@ -22,7 +24,7 @@ from cogassay.tables.sources import ORIGIN
 from cogassay.tasks.catalogue import reference
 from cogassay.validation.journal import code_fingerprint
 
-FOLDER, FORMAT = ".finished-steps", 1
+FOLDER, LOCK, FORMAT = ".finished-steps", "lock", 1
 Result = TypeVar("Result")
 
 
@@ -33,6 +35,19 @@ class Steps:
         self.folder = out / FOLDER
         self._locks: dict[Path, threading.Lock] = defaultdict(threading.Lock)
         self._results: dict[Path, Any] = {}
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Two runs in one folder would remove each other's steps. The lock ends with its process."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            held = FileLock(self.folder / LOCK).acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"Another run is writing to {self.folder.parent}. Wait for it, or choose another --out."
+            ) from None
+        with held:
+            yield
 
     def remembered(self, inputs: Any, compute: Callable[[], Result]) -> Result:
         """For results made of plain data and tables. They are JSON, as opening that can run no code."""
@@ -65,7 +80,7 @@ class Steps:
 
     def forget_unused(self) -> None:
         """Old steps may hold the data of people who have since been removed from the study."""
-        for path in set(self.folder.glob("*")) - self._locks.keys():
+        for path in set(self.folder.glob("*")) - {*self._locks, self.folder / LOCK}:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 

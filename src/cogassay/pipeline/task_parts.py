@@ -9,7 +9,8 @@ import pandas as pd
 
 from cogassay.errors import InputError
 from cogassay.modelling.model import Model
-from cogassay.pipeline.fits import Fits, changed_by
+from cogassay.pipeline.changes import changed_by
+from cogassay.pipeline.fits import Fits
 from cogassay.progress import prefixed
 from cogassay.report import checks
 from cogassay.report.behaviour import behaviour
@@ -31,6 +32,7 @@ class TaskParts:
         self.name, self.fits, self.data = name, fits, fits.data
         self.entry, self.label = fits.data.study.tasks[name], Labels(fits.data.study.labels)
         self.report, self.seed = prefixed(fits.report, name), fits.data.study.seed
+        self.baseline = fits.data.sessions(name)[0]
 
     def __iter__(self) -> Iterator[Callable[[], Part]]:
         """Each makes one part, and they may run side by side."""
@@ -46,7 +48,7 @@ class TaskParts:
     def _behaviour(self) -> Part:
         trials, scores = self.data.trials[self.name], self.data.scores[self.name]
         flags = self.fits.main(self.name).tables["quality"]
-        return behaviour(self.name, trials, scores, flags, self.data.groups, self.label)
+        return behaviour(self.name, trials, scores, flags, self.data.groups, self.baseline, self.label)
 
     def _comparison(self) -> Part:
         routes = [self.fits.compared(route).compared(route) for route in self.fits.routes(self.name)]
@@ -100,7 +102,7 @@ class TaskParts:
         asked: dict[str, Any] = {
             "repeats": self.entry.recovery,
             "seed": self.seed,
-            "session": self.data.sessions(self.name)[0],
+            "session": self.baseline,
         }
 
         def compute() -> tuple[dict[str, pd.DataFrame], list[str]]:
@@ -130,7 +132,14 @@ class TaskParts:
                 sources[f"{route.name}, averaged over models"] = own[list(sources[route.name])]
         population = rows_of(fit, "population", model)
         return parameters(
-            f"{self.name}_", self.label(self.name), model, population, sources, self.data.groups, self.label
+            f"{self.name}_",
+            self.label(self.name),
+            model,
+            population,
+            sources,
+            self.data.groups,
+            self.baseline,
+            self.label,
         )
 
     def _reliability(self) -> Part:
@@ -149,9 +158,9 @@ class TaskParts:
 
     def _sweeps(self) -> Part:
         fit, names = self.fits.main(self.name), self.entry.sweeps
-        model, session = self.fits.model(self.name, names), self.data.sessions(self.name)[0]
+        model, session = self.fits.model(self.name, names), self.baseline
         run = partial(sweep, fit, model.name, names, seed=self.seed, session=session, progress=self.report)
-        table = self._remembered(["sweep", model, names], lambda: run().tables["sweep"])
+        table = self._remembered(["sweep", model, names, session], lambda: run().tables["sweep"])
         return checks.sweeps(self.name, model, table, self.label)
 
     def _remembered(self, inputs: list[Any], compute: Callable[[], Any]) -> Any:

@@ -1,6 +1,6 @@
 """Participants' tables, questionnaires and formulas -> one table of variables, with a row a participant."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -58,7 +58,8 @@ def merged(people: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
         if (differs := ours.notna() & theirs.notna() & (ours != theirs)).any():
             raise InputError(
                 f"There is already a variable {name}, with other values for {listed(everybody[differs], 5)}. "
-                f'Rename one, or leave a file\'s column out with columns = {{ {name} = "" }}.'
+                f'Rename one, or leave a file\'s column out with columns = {{ {name} = "" }}. '
+                "If the files are sessions, list them all in one table."
             )
         people[name] = ours.where(ours.notna(), theirs).infer_objects()
     return pd.concat([people, more.drop(columns=shared)], axis=1).copy()
@@ -121,14 +122,20 @@ def meeting(table: pd.DataFrame, conditions: Sequence[str]) -> np.ndarray:
     return keep
 
 
+def absent_levels(people: pd.DataFrame, conditions: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each variable of text that the conditions name, with any level of it that nobody has."""
+    for name, sign, levels in map(parts_of, conditions):
+        if "=" in sign and name in people and not pd.api.types.is_numeric_dtype(people[name]):
+            for level in filter(None, map(str.strip, levels.split(","))):
+                if not meeting(people, [f"{name}={level}"]).any():
+                    yield name, level
+
+
 def among(people: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
     """Those who meet the conditions. A misspelt level is refused, as it would keep the wrong people."""
     keep = meeting(people.reset_index(), conditions)
-    for name, sign, values in map(parts_of, conditions):
-        if "=" in sign and name in people and not pd.api.types.is_numeric_dtype(people[name]):
-            for value in values.split(","):
-                if not meeting(people, [f"{name}={value}"]).any():
-                    raise unknown(name, value.strip(), people[name].dropna().unique())
+    for name, level in absent_levels(people, conditions):
+        raise unknown(name, level, people[name].dropna().unique())
     if not keep.any():
         raise InputError(f"Nobody has {listed(conditions)}.")
     people = people[keep]

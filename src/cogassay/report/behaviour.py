@@ -15,12 +15,12 @@ EVERYBODY, NO_GROUP = "All", "No group"
 MOST_PANELS = 12
 
 
-def by_group(values: pd.DataFrame, groups: pd.Series | None) -> pd.DataFrame:
+def by_group(values: pd.DataFrame, groups: pd.Series | None, baseline: str | None) -> pd.DataFrame:
     """Rows with a `participant` and `session`, given their `group` and put in its order."""
     named = pd.Series(EVERYBODY, values.index) if groups is None else values["participant"].map(groups)
     order = [*([] if groups is None else groups.cat.categories), EVERYBODY, NO_GROUP]
     table = values.assign(group=named.astype(object).fillna(NO_GROUP))
-    sessions = sorted(table["session"].unique(), key=natural_key)
+    sessions = sorted(table["session"].unique(), key=lambda name: (name != baseline, natural_key(name)))
     places = {"session": sessions.index, "group": order.index}
     return table.sort_values(list(places), key=lambda column: column.map(places[column.name]), kind="stable")
 
@@ -43,6 +43,7 @@ def behaviour(
     scores: pd.DataFrame,
     quality: pd.DataFrame,
     groups: pd.Series | None,
+    baseline: str,
     label: Labels,
 ) -> Part:
     sessions, unit = quality["session"].nunique(), trials.settings.get("unit")
@@ -60,8 +61,8 @@ def behaviour(
     )
     plain = scores.drop(columns=WHO).select_dtypes("number").dropna(axis=1, how="all")
     if shown := list(plain.columns[~plain.columns.astype(str).str.contains(ON_A_CURVE)][:MOST_PANELS]):
-        values = by_group(scores, groups).melt([*WHO, "group"], shown, "score").dropna(subset="value")
-        values["score"] = values["score"].map(label).map(capital)
+        each = (scores[WHO].assign(score=capital(label(one)), value=scores[one]).dropna() for one in shown)
+        values = pd.concat([by_group(one, groups, baseline) for one in each])
         caption = "Model-free scores. Grey dots are participants; marks are means with 95% intervals."
         means = means_by(values, {"Score": "score", "Session": "session"}, "group")
         part.blocks += [

@@ -7,8 +7,9 @@ from functools import partial
 import pandas as pd
 
 from cogassay.report import diagrams, figures
-from cogassay.report.findings import WAY, answer, shown, term_of, way_of
-from cogassay.report.parts import HYPOTHESES, Part, Picture, Table
+from cogassay.report.answers import answer
+from cogassay.report.findings import WAY, shown, term_of, way_of
+from cogassay.report.parts import HYPOTHESES, Answer, Part, Picture, Table
 from cogassay.report.words import Labels, capital
 from cogassay.stats import apa
 
@@ -48,6 +49,12 @@ def hypothesis(number: int, question: str, expected: str | None, examined: Exami
         [f"Hypothesis {number}. {' '.join(examined.methods)}"],
         said,
     )
+
+
+def postponed(number: int, question: str, why: str) -> Part:
+    sentence = f"The study is still under way. {why.partition(' Choose from: ')[0]}"
+    said = Answer(f"{number}. {question}", "Not tested yet", [sentence], found=False)
+    return Part(HYPOTHESES, said.question, answer=said)
 
 
 def _data(stem: str, examined: Examined, label: Labels) -> Iterator[Picture]:

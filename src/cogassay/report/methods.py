@@ -29,6 +29,7 @@ class Source(NamedTuple):
     formulas: Sequence[str]
     drawn: Sequence[str]
     derived: Sequence[str]
+    sessions: Sequence[str]  # of the levels, then any that changes run to; none if the task has only one
 
 
 def of_hypothesis(
@@ -61,7 +62,7 @@ def of_hypothesis(
             f"The populations were {joined(POPULATIONS[name] for name in question.populations)}."
         )
     if {"mitt", "itt"} & set(question.populations):
-        helpers = [*filter(None, [roles.group]), *(roles.impute_from or roles.describe)]
+        helpers = roles.helpers
         if (findings["analysis"] != IN_MODEL).any():
             sentences.append(
                 f"Missing values were imputed {roles.imputations} times by chained equations, "
@@ -72,6 +73,8 @@ def of_hypothesis(
             sentences.append("In the model, everybody with any trials counted, and nothing was imputed.")
     if (count := default[default["role"] == "main"].groupby("population").size().max()) > 1:
         sentences.append(f"The false discovery rate was controlled over its {count} tests.")
+    if (default["role"] == "pair").any():
+        sentences.append("The contrasts between groups formed a family of their own for the FDR.")
     return sentences
 
 
@@ -81,11 +84,18 @@ def _default(
     inside, outside = rows[rows["analysis"] == IN_MODEL], rows[rows["analysis"] != IN_MODEL]
     fitted = ""
     if source:
-        precision = f", to a Monte Carlo SD of {source.recipe.tolerance:g}" if source.recipe.tolerance else ""
+        tolerance = source.recipe.tolerance if source.recipe.method == "em" else None
+        precision = f", to a Monte Carlo SD of {tolerance:g}" if tolerance else ""
         fitted = f"{source.model} ({SHORT[source.recipe.method]}{precision})"
         if len(inside):
-            formulas = f", with the formula {joined(dict.fromkeys(source.formulas))}" * bool(source.formulas)
+            formulas = f", with the formula {joined(dict.fromkeys(source.formulas)).replace('`', '')}" * bool(
+                source.formulas
+            )
             yield f"{_outcomes(inside, label)} tested inside the hierarchical model {fitted}{formulas}."
+        if len(source.sessions) == 1:
+            yield f"Parameters are those of session {source.sessions[0]}."
+        elif source.sessions:
+            yield "Changes run from session {} to session {}.".format(*source.sessions)
     if len(outside):
         terms = joined(map(label, getattr(question, "covariates", ())))
         what = (
@@ -96,6 +106,8 @@ def _default(
         yield f"{_outcomes(outside, label)} analysed by {_analyses(outside)}{what}."
     if len(outside) and getattr(question, "distribution", "") == "check":
         yield "A rank test was used where Lilliefors' test rejected normality, except on imputed data."
+    if getattr(question, "distribution", "") == "ranks" and outside["analysis"].str.contains("pooled").any():
+        yield "Imputed data got t tests, as rank tests cannot be pooled."
     if isinstance(question, Mediation):
         yield "The indirect effect has a percentile bootstrap interval, and a p from joint significance."
     if source and source.drawn:

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from cogassay.inference.fitting import FEW_PARTICIPANTS
 from cogassay.modelling.sessions import changed_parameters
 from cogassay.report import figures
 from cogassay.report.parts import COMPARISON, Answer, Part, Picture, Table
-from cogassay.report.words import Labels, capital, grid, if_varied, joined, numbers
+from cogassay.report.words import Labels, capital, counted, grid, if_varied, joined, numbers
 
 DEFAULT = "Default"
 METHODS = {
@@ -42,6 +43,8 @@ def comparison(
     best, close = _best(own), _too_close(own)
     if own["name"].nunique() > 1:
         sentences = [_lead(own, best), *_disagreements(rows, best)]
+        if "change" in whole:
+            sentences.append("This ranks the changes, and does not test whether there is any.")
         part.answer = Answer(question, capital(f"the best is {best}"), sentences, not close, expected)
         part.blocks.append(_picture(stem, rows))
     caption = "Lower criteria are better. PXP is the protected probability of being the commonest model."
@@ -54,10 +57,17 @@ def comparison(
             f"{capital(subject)}: no convergence for {joined(dict.fromkeys(names))}. "
             "Do not rely on those fits."
         )
+    if close and own.loc[own["ibic_difference"] == 0, "name"].nunique() > 1:
+        why = "as the sessions differ in their best model"
+    else:
+        why = "which lie within two standard errors" if own["n"].min() > 1 else "with one participant"
     if close:
         part.cautions.append(
-            f"{capital(subject)}: too close to call between {joined([best, *close])}, "
-            "which lie within two standard errors."
+            f"{capital(subject)}: too close to call between {joined([best, *close])}, {why}."
+        )
+    if (fewest := int(own["n"].min())) < FEW_PARTICIPANTS:
+        part.cautions.append(
+            f"{capital(subject)}: a fit has only {counted(fewest, 'participant')}, so it leans on the priors."
         )
     return part
 
@@ -102,9 +112,10 @@ def _too_close(rows: pd.DataFrame) -> list[str]:
 def _lead(rows: pd.DataFrame, best: str) -> str:
     totals = rows.groupby("name")["ibic"].sum().sort_values()
     second, sessions = rows[rows["name"] == totals.index[1]], rows["session"].nunique()
-    error = f"standard error {second['ibic_difference_se'].iloc[0]:.0f}"
-    how = f"summed over {sessions} sessions" if sessions > 1 else error
-    return f"It leads {totals.index[1]} by {totals.iloc[1] - totals[best]:.0f} in iBIC ({how})."
+    error = second["ibic_difference_se"].iloc[0]
+    how = f" (standard error {error:.0f})" if pd.notna(error) else ""
+    how = f" (summed over {sessions} sessions)" if sessions > 1 else how
+    return f"It leads {totals.index[1]} by {totals.iloc[1] - totals[best]:.0f} in iBIC{how}."
 
 
 def _disagreements(rows: pd.DataFrame, best: str) -> list[str]:
@@ -188,7 +199,7 @@ def _methods(subject: str, one: Compared) -> str:
         )
         changes = "; ".join(map(_change_in_words, table["change"].unique()))
         text += f" Sessions were fitted jointly, with each participant's own change ({changes}); {others}."
-    text += f" The iBIC's Monte Carlo error was at most {table['ibic_mcse'].max():.2f}."
+    text += f" The iBIC's Monte Carlo error was at most {max(table['ibic_mcse'].max(), 0.01):.2f}."
     if "looic" in table:
         text += (
             " LOOIC left out one participant at a time, with their parameters integrated out; "

@@ -3,6 +3,7 @@
 import os
 
 from cogassay.inference.result import Fit, load
+from cogassay.modelling.model import Model
 from cogassay.report.behaviour import with_flags
 from cogassay.report.document import Report
 from cogassay.report.findings import of_formula
@@ -26,18 +27,28 @@ def report_of(fit: Fit | str | os.PathLike[str]) -> Report:
     parts = [
         with_flags(people, "quality", quality, task),
         comparison("", task, "Which model explains the choices best?", [compared]),
-        parameters("", task, model, rows_of(fit, "population", model), estimates, None, label),
+        parameters(
+            "", task, model, rows_of(fit, "population", model), estimates, None, options["baseline"], label
+        ),
     ]
     if "tests" in fit.tables:
-        tests, effects = (rows_of(fit, name, model) for name in ("tests", "effects"))
-        if tests["session"].nunique() > 1:
-            tests, effects = (
-                t.assign(parameter=t["parameter"] + "_session" + t["session"]) for t in (tests, effects)
-            )
-        findings = of_formula(tests, effects).assign(route=DEFAULT, population="")
-        method = (
-            f"The formula {options['formula']} set the population's means, and its terms were tested there."
-        )
-        question = f"Do the parameters of {model.name} depend on {options['formula'].lstrip('~ ')}?"
-        parts.append(hypothesis(1, question, None, Examined(findings, [method]), label))
+        parts.append(_tests(fit, model, label))
     return Report(f"A fit of the {task} task", parts, fits={task: fit})
+
+
+def _tests(fit: Fit, model: Model, label: Labels) -> Part:
+    formula = fit.provenance["options"]["formula"]
+    tests, effects = (rows_of(fit, name, model) for name in ("tests", "effects"))
+    families = "; ".join(filter(None, tests["fdr_family"].unique()))
+    if tests["session"].nunique() > 1:
+        tests, effects = (
+            t.assign(parameter=t["parameter"] + ", session " + t["session"]) for t in (tests, effects)
+        )
+    findings = of_formula(tests, effects, fit.tables.get("group_means")).assign(route=DEFAULT, population="")
+    findings.loc[findings["p_fdr"].isna(), "role"] = "detail"  # outside the family that was asked for
+    methods = [
+        f"The formula {formula} set the population's means, and its terms were tested there.",
+        f"The false discovery rate was controlled within each session and family: {families}.",
+    ]
+    question = f"Do the parameters of {model.name} depend on {formula.lstrip('~ ')}?"
+    return hypothesis(1, question, None, Examined(findings, methods), label)

@@ -19,15 +19,20 @@ def parameters(
     population: pd.DataFrame,
     estimates: Mapping[str, pd.DataFrame],
     groups: pd.Series | None,
+    baseline: str | None,
     label: Labels,
 ) -> Part:
     """`estimates` has each source's `participant, session, parameter, estimate`. The first is drawn."""
-    sources = [by_group(table, groups).assign(source=source) for source, table in estimates.items()]
+    sources = [by_group(table, groups, baseline).assign(source=source) for source, table in estimates.items()]
     whole = pd.concat(sources, ignore_index=True)
     values = whole.assign(value=whole["estimate"], parameter=whole["parameter"].map(label).map(capital))
     order = list(values["parameter"].unique())
     values = values.sort_values("parameter", key=lambda names: names.map(order.index), kind="stable")
     means = means_by(values, {"Parameter": "parameter", "Estimates": "source", "Session": "session"}, "group")
+    population = population.sort_values("session", key=lambda names: names != baseline, kind="stable")
+    toward = "the population's"
+    if "shrunk_toward" in whole:
+        toward = f"what {joined(whole['shrunk_toward'].iloc[0].split(','))} would predict"
     drawn = points_of(values[values["source"] == next(iter(estimates))], "parameter")
     part = Part(
         PARAMETERS,
@@ -42,8 +47,8 @@ def parameters(
             Picture(
                 f"{stem}parameters",
                 "Each participant's estimates (grey), with their means and 95% intervals. "
-                "Estimates are drawn "
-                "toward the population's, so they describe people and do not test differences.",
+                f"Estimates are drawn toward {toward}, "
+                "so they describe people and do not test differences.",
                 partial(figures.dots, drawn),
             ),
             Table(

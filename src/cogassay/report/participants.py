@@ -13,10 +13,13 @@ from cogassay.stats.trials import summaries_of
 
 
 def sample(sizes: Mapping[str, int], variables: pd.DataFrame, flow: pd.DataFrame | None) -> Part:
-    """`sizes` are the groups', or one of everybody."""
+    """`sizes` are the groups', if there are any."""
     total = counted(len(variables), "participant")
     text = f"The analyses start from {total}"
-    text += f": {joined(f'{n} {name}' for name, n in sizes.items())}." if len(sizes) > 1 else "."
+    counts = [f"{n} in {name}" for name, n in sizes.items()]
+    if ungrouped := len(variables) - sum(sizes.values()):
+        counts.append(f"{ungrouped} without a group")
+    text += f": {joined(counts)}." if sizes else "."
     part = Part(PARTICIPANTS, "The sample", [text], methods=[text])
     if len(sizes) > 1 and min(sizes.values()) > 2:
         test, symbol = ("t", "d") if len(sizes) == 2 else ("anova", "f")

@@ -10,6 +10,7 @@ import pandas as pd
 from cogassay.stats import apa
 
 UNBROKEN = "\N{NO-BREAK SPACE}"
+VAGUE = re.compile(r"[-\d.]+|\w|yes|no|true|false", re.IGNORECASE)
 IDIOMS = {r"^(change|shift)_": r"\1 in ", r"_session(\d+)$": r", session \1", r"^p_([a-z]+)": r"P(\1)"}
 
 
@@ -37,6 +38,11 @@ def capital(text: str) -> str:
 
 def session_label(session: str) -> str:
     return f"Session {session}" if session.isdigit() else capital(session)
+
+
+def group_label(variable: str, level: str) -> str:
+    """A level such as 1 or "yes" says nothing without its variable."""
+    return f"{variable} {level}" if VAGUE.fullmatch(level) else level
 
 
 def joined(items: Iterable[object], most: int = 12) -> str:

@@ -48,6 +48,13 @@ class Participants(Section):
     impute_from: Several[str] = ()
     imputations: int = Field(default=50, ge=10, le=1000)
 
+    @property
+    def helpers(self) -> list[str]:
+        """The variables that imputation draws on, besides an analysis's own."""
+        baseline = next(iter(self.stages.values()), ())
+        named = [*filter(None, [self.group]), *(self.impute_from or self.describe), *baseline]
+        return list(dict.fromkeys(named))
+
     @model_validator(mode="after")
     def _groups_are_named(self) -> Self:
         if (self.levels or self.stages) and not self.group:

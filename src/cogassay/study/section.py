@@ -37,9 +37,16 @@ def _own_code(name: str, info: ValidationInfo) -> str:
     return str(beside(name, info)) if ".py" in name else name
 
 
+def _as_list(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def _each_once(given: Any) -> list[Any]:
+    return list({repr(item): item for item in _as_list(given)}.values())
+
+
 Beside = Annotated[Path, AfterValidator(beside)]
 Definition = Annotated[str, AfterValidator(_own_code)]  # a built-in task or model, or FILE.py:NAME
-# A list, of which a single item needs no brackets.
-Several = Annotated[
-    tuple[Item, ...], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
-]
+# A list, of which a single item needs no brackets. A repeated item would be tested, and counted, twice.
+Several = Annotated[tuple[Item, ...], BeforeValidator(_each_once)]
+AsWritten = Annotated[tuple[Item, ...], BeforeValidator(_as_list)]  # where a repeat may be meant
