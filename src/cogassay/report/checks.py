@@ -141,6 +141,7 @@ def reliability(name: str, tables: Tables, label: Labels) -> Part:
             heading: intervals(table, score, f"{score}_lower", f"{score}_upper"),
         }
         caption = f"{title} reliability. The true correlation is free of the task's noise; {heading} is not."
+        caption += " A value below 0, however far, shows no reliability." * bool((table[score] < 0).any())
         part.blocks.append(Table(f"{name}_{kind}", caption, table, grid(shown, 1)))
         part.methods.append(
             f"{title} reliability was the population's correlation in a joint model, beside {heading} of "

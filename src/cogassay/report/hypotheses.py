@@ -8,7 +8,7 @@ import pandas as pd
 
 from cogassay.report import diagrams, figures
 from cogassay.report.answers import answer
-from cogassay.report.findings import WAY, shown, term_of, way_of
+from cogassay.report.findings import IN_MODEL, WAY, shown, term_of, way_of
 from cogassay.report.parts import HYPOTHESES, Answer, Part, Picture, Table
 from cogassay.report.words import Labels, capital
 from cogassay.stats import apa
@@ -35,7 +35,10 @@ class Examined:
 def hypothesis(number: int, question: str, expected: str | None, examined: Examined, label: Labels) -> Part:
     stem, findings = f"hypothesis_{number}", examined.findings
     said = answer(f"{number}. {question}", expected, findings, label)
-    caption = "Findings, with 95% intervals. The file has every contrast and column."
+    scale = " Estimates from the model are on the unconstrained scale." * bool(
+        (findings["analysis"] == IN_MODEL).any()
+    )
+    caption = f"Findings, with 95% intervals.{scale} The file has every contrast and column."
     return Part(
         HYPOTHESES,
         said.question,

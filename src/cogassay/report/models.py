@@ -48,7 +48,13 @@ def comparison(
         part.answer = Answer(question, capital(f"the best is {best}"), sentences, not close, expected)
         part.blocks.append(_picture(stem, rows))
     caption = "Lower criteria are better. PXP is the protected probability of being the commonest model."
-    part.blocks.append(Table(f"{stem}comparison", caption, whole, _shown(rows)))
+    shown = _shown(rows)
+    if rows["name"].nunique() == 1:
+        caption, shown = (
+            "One model was fitted, so nothing is compared.",
+            shown.filter(regex="^(?!Behind|PXP)"),
+        )
+    part.blocks.append(Table(f"{stem}comparison", caption, whole, shown))
     # On a published route, a model that lost anyway decides nothing, and its note says enough.
     mattering = (rows["route"] == routes[0].route) | (rows["name"] == best) | (rows["ibic_difference"] == 0)
     if len(failed := rows[~rows["converged"].astype(bool) & mattering]):
