@@ -29,3 +29,10 @@ def test_the_report_of_one_participant_warns_and_has_no_missing_number(data):
     report = cogassay.report_of(fit)
     assert "nan" not in repr(report)
     assert any("only 1 participant" in caution for caution in report.cautions)
+
+
+def test_a_failing_report_never_loses_the_fit(data, tmp_path, monkeypatch):
+    monkeypatch.setattr("cogassay.report.document.save_figure", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        run("fit", "gambling", data / "trials.csv", "--model", "no_risk_aversion", "--out", tmp_path)
+    assert cogassay.load(tmp_path).best == "no_risk_aversion"

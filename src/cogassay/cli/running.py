@@ -27,7 +27,11 @@ def analyse(
     given = {name: value for name, value in (own | fitting | (changing or {})).items() if value is not None}
     result = getattr(cogassay, function)(trials, **given)
     if report:
-        result.save(out, beside=cogassay.report_of(result).files())
+        pages = {}
+        try:
+            pages = cogassay.report_of(result).files()
+        finally:  # a fit is worth keeping even if drawing it fails or is interrupted
+            result.save(out, beside=pages)
     else:
         result.save(out)
     print(f"{result!r}\n\nThe results are in {out}." + f" Open {out / 'report.html'} to see them." * report)
