@@ -3,14 +3,12 @@
 import contextlib
 import ipaddress
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from cogassay.cli.options import StudyFile
 from cogassay.errors import InputError
-
-StudyFile = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.", show_default=False)]
 
 
 @contextlib.contextmanager

@@ -32,12 +32,12 @@ def play(
         from cogassay.server.playing.own_fit import OwnFit
         from cogassay.server.playing.tryout import tryout
     from cogassay.storage.runs import COMPLETED
-    from cogassay.study.collecting.script import _read_wording
+    from cogassay.study.collecting.wording import read_wording
     from cogassay.tables import check_writable, write_folder
 
     settings = reading.pairs(setting, "--set", "trials=20")
     chosen = [cogassay.get_model(task, name) for name in models or ()]
-    words = _read_wording(wording).for_task(cogassay.get_task(task).name) if wording else {}
+    words = read_wording(wording).for_task(cogassay.get_task(task).name) if wording else {}
     if out:
         check_writable(out)
     with tryout(task, settings, words, seed, port) as attempt:

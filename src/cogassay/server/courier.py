@@ -18,7 +18,7 @@ from pydantic import HttpUrl, ValidationError
 from cogassay.errors import InputError
 from cogassay.server.site import Site
 from cogassay.storage import alerts
-from cogassay.study.collecting.safeguarding import Email, Safeguarding, Webhook
+from cogassay.study.collecting.safeguarding import USUAL_PORTS, Email, Safeguarding, Webhook
 
 TIMEOUT, LOOK_EVERY = 20, 1.0  # seconds
 log = logging.getLogger(__name__)
@@ -83,12 +83,12 @@ def _email(route: Email, subject: str, text: str) -> None:
     message = EmailMessage()
     message["Subject"], message["From"], message["To"] = subject, route.sender, ", ".join(route.to)
     message["Date"], message["Message-ID"] = formatdate(), make_msgid(domain=route.sender.partition("@")[2])
-    message.set_content(text)
-    context = ssl.create_default_context()
+    message.set_content(text, cte="quoted-printable")  # not every server takes 8 bits
+    context, port = ssl.create_default_context(), route.port or USUAL_PORTS[route.security]
     with (
-        smtplib.SMTP_SSL(route.host, route.port, timeout=TIMEOUT, context=context)
+        smtplib.SMTP_SSL(route.host, port, timeout=TIMEOUT, context=context)
         if route.security == "tls"
-        else smtplib.SMTP(route.host, route.port, timeout=TIMEOUT)
+        else smtplib.SMTP(route.host, port, timeout=TIMEOUT)
     ) as server:
         if route.security == "starttls":
             server.starttls(context=context)

@@ -2,7 +2,6 @@
 
 import sqlite3
 from dataclasses import dataclass
-from datetime import date
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
@@ -39,11 +38,7 @@ class Site:
     def page(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
         """One of the participant's."""
         wording = self.script.wording
-
-        def day(when: date) -> str:
-            return when.strftime(wording.say("day_format"))
-
-        shared = {"wording": wording, "say": wording.say, "day": day, "home": None}
+        shared = {"wording": wording, "say": wording.say, "day": wording.day, "home": None}
         shared["title"] = wording.title or self.script.study.title
         return HTMLResponse(
             TEMPLATES.get_template(f"participant/{template}.html").render(shared | values), status

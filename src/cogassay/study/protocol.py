@@ -11,6 +11,7 @@ from cogassay.errors import InputError, listed, unknown
 from cogassay.study.collecting.enrolment import Entry, Randomisation, Screen
 from cogassay.study.collecting.safeguarding import Safeguarding
 from cogassay.study.collecting.schedule import ENROLMENT, Bonus, Session, for_arm
+from cogassay.study.people import Participants
 from cogassay.study.section import Beside, Section, Several
 
 if TYPE_CHECKING:
@@ -43,6 +44,12 @@ class Protocol(Section):
         """Those that some session gives to some arm."""
         lists = (for_arm(getattr(s, kind), arm) for s in self.sessions for arm in self.arms or [""])
         return list(dict.fromkeys(name for names in lists for name in names))
+
+    def by_arm(self, roles: Participants) -> Participants:
+        """A trial's groups are its arms, unless the study file names others."""
+        if roles.group or not self.arms:
+            return roles
+        return roles.model_copy(update={"group": "arm", "levels": roles.levels or tuple(self.arms)})
 
     def database_for(self, study: "Study") -> Path:
         return self.database or study.path.with_suffix(".sqlite")

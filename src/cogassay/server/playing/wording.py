@@ -1,13 +1,13 @@
 """A task's words: the defaults, and a researcher's changes to them."""
 
 import re
-import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from cogassay.errors import InputError, unknown
 from cogassay.modelling.task import Screen, Task
+from cogassay.study.parsing import read_toml
 from cogassay.tasks.catalogue import get_task
 
 GAP = re.compile(r"\{(\w+)\}")
@@ -19,17 +19,11 @@ def screen_of(task: Task) -> Screen:
     return task.screen
 
 
-def read_wording(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read the wording in {path}: {getattr(error, 'strerror', error)}.") from None
-
-
 def default_wording(task: str | Task) -> dict[str, Any]:
     """What all tasks say, and what this one says."""
     folders = Path(__file__).parent, screen_of(get_task(task)).folder
-    return {key: text for folder in folders for key, text in read_wording(folder / "wording.toml").items()}
+    shared, own = (read_toml(folder / "wording.toml", "wording file") for folder in folders)
+    return shared | own
 
 
 def wording(task: Task, changes: Mapping[str, Any]) -> dict[str, Any]:

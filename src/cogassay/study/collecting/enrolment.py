@@ -6,13 +6,13 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, HttpUrl, PositiveInt, model_validator
 
 from cogassay.errors import listed, unknown
-from cogassay.study.section import Section, Several
+from cogassay.study.section import AsWritten, Section, Several
 
 
 class Screen(Section):
     """A screening question. It takes one of `options`, or else a number."""
 
-    options: Several[str] = ()
+    options: AsWritten[str] = ()
     eligible: Several[str] = ()
     between: tuple[float, float] | None = None
     bands: Several[float] = ()  # where each further stratum starts
@@ -52,7 +52,7 @@ class Randomisation(Section):
         ),
         Field(min_length=2),
     ]
-    blocks: Several[Annotated[int, Field(ge=2, le=200)]] = ()
+    blocks: AsWritten[Annotated[int, Field(ge=2, le=200)]] = ()
     strata: Several[str] = ()
 
     @model_validator(mode="after")

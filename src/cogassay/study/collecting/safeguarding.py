@@ -8,6 +8,7 @@ from cogassay.study.section import Section, Several
 
 # The items of the built-in questionnaires that ask about suicide.
 SUICIDE_ITEMS = {"phq9": 9, "bdi1": 9, "bdi2": 9, "ids_sr": 18, "hamd17": 3}
+USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 Mailbox = Annotated[str, Field(pattern=r"^[^@\s,;<>]+@[^@\s,;<>]+$")]
 
 
@@ -25,7 +26,7 @@ class Email(Section):
     to: Several[Mailbox] = Field(min_length=1)
     sender: Mailbox
     host: str
-    port: int = Field(587, ge=1, le=65535)
+    port: int | None = Field(None, ge=1, le=65535)
     security: Literal["starttls", "tls", "none"] = "starttls"
     user: str | None = None
     password_from: str | None = None  # an environment variable, as study files get shared

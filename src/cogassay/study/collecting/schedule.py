@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Discriminator, Field, HttpUrl, PositiveFloat, Tag
 
-from cogassay.study.section import Section, Several
+from cogassay.study.section import AsWritten, Section
 
 ENROLMENT = "enrolment"
 Value = TypeVar("Value")
@@ -21,8 +21,8 @@ def for_arm(setting: Any, arm: str | None) -> Any:
 
 class Session(Section):
     name: str = Field(pattern=r"^[^\W\d][\w -]{0,39}$")
-    questionnaires: ByArm[Several[str]] = ()
-    tasks: ByArm[Several[str]] = ()
+    questionnaires: ByArm[AsWritten[str]] = ()
+    tasks: ByArm[AsWritten[str]] = ()
     task_order: Literal["fixed", "random"] = "fixed"
     first: Literal["questionnaires", "tasks"] = "questionnaires"
     anchor: ByArm[str] = ENROLMENT

@@ -1,18 +1,15 @@
 """All that a study puts to its participants, checked before anyone sees it."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from cogassay.errors import InputError
 from cogassay.study.collecting.forms import SCREENING, Form, questionnaire_form, screening_form
 from cogassay.study.collecting.safeguarding import SUICIDE_ITEMS
 from cogassay.study.collecting.scoring import coding_of, columns_of, key_of
-from cogassay.study.collecting.wording import Wording
-from cogassay.study.file import MOST_BYTES, Study, _explained, at_key
+from cogassay.study.collecting.wording import Wording, read_wording
+from cogassay.study.file import Study, at_key
 from cogassay.study.protocol import SESSION_COLUMNS, Protocol, known, protocol_of
 
 # A net for the lab's own questions. It knows English only.
@@ -47,7 +44,7 @@ def read_script(study: Study) -> Script:
             columns += columns_of(entry)
 
     needed = protocol.wording or protocol.consent == "online" or protocol.screening or keys
-    wording = _read_wording(path) if needed or path.exists() else Wording()
+    wording = read_wording(path) if needed or path.exists() else Wording()
     with at_key(str(path)):
         if protocol.consent == "online" and not wording.consent:
             raise InputError(
@@ -65,22 +62,6 @@ def read_script(study: Study) -> Script:
     with at_key("collect.safeguarding"):
         _check_safeguarding(script)
     return script
-
-
-def _read_wording(path: Path) -> Wording:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"It is over {MOST_BYTES:,} bytes.")
-        given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. `cogassay wording` drafts it.") from None
-    except ValueError as error:
-        raise InputError(f"{path} is not a TOML file in UTF-8, with straight quotes: {error}") from None
-    try:
-        return Wording.model_validate(given)
-    except ValidationError as error:
-        problems = [_explained(problem, given) for problem in error.errors()[:20]]
-        raise InputError("\n".join([f"{path} cannot be used.", *problems])) from None
 
 
 def _check_safeguarding(script: Script) -> None:

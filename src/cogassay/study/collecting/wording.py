@@ -1,17 +1,19 @@
 """The wording file: all that participants read. It is the lab's own, and can be in any language."""
 
 import re
-import tomllib
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator
 
 from cogassay.errors import listed, unknown
+from cogassay.study.parsing import read_toml, validated
 from cogassay.study.section import Section, Several
 
-PHRASES: dict[str, str] = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
+PHRASES: dict[str, str] = read_toml(Path(__file__).with_name("phrases.toml"), "wording file")
 BLANK = re.compile(r"\{(\w*)\}")
+DAY_CODE, DAY_CODES = re.compile("%.?"), ("%d", "%m", "%Y", "%y", "%A", "%a", "%B", "%b")  # on every system
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
@@ -66,10 +68,21 @@ class Wording(Section):
             if set(BLANK.findall(phrase)) != (blanks := set(BLANK.findall(PHRASES[name]))):
                 wanted = listed(f"{{{blank}}}" for blank in sorted(blanks)) or "nothing"
                 raise ValueError(f"'{name}' must have {wanted} in curly brackets.")
+        if odd := [code for code in DAY_CODE.findall(pages.get("day_format", "")) if code not in DAY_CODES]:
+            raise ValueError(f"day_format cannot have {odd[0]}. It can have {listed(DAY_CODES)}.")
         return pages
 
     def say(self, name: str, **blanks: object) -> str:
         return BLANK.sub(lambda match: str(blanks[match[1]]), self.pages.get(name, PHRASES[name]))
 
+    def day(self, when: date) -> str:
+        """The default has English names, so other languages get numbers."""
+        form, english = self.say("day_format"), self.language.lower().partition("-")[0] == "en"
+        return when.strftime(form) if english or form != PHRASES["day_format"] else when.isoformat()
+
     def for_task(self, name: str) -> dict[str, Any]:
         return self.tasks.get("common", {}) | self.tasks.get(name, {})
+
+
+def read_wording(path: Path) -> Wording:
+    return validated(Wording, read_toml(path, "wording file", "`cogassay wording` drafts it."), path)
