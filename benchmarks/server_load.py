@@ -95,10 +95,11 @@ class Player:
         return waits
 
 
-async def watch(researcher):
-    while True:
+async def watch(researcher, start, seconds):
+    for due in np.arange(start, start + seconds, 5):
+        await asyncio.sleep(due - time.monotonic())
         await researcher.ask("/researcher")
-        await asyncio.sleep(5)
+        print(f"the overview took {1000 * (time.monotonic() - due):.0f} ms")
 
 
 async def load(port, key, options):
@@ -111,9 +112,10 @@ async def load(port, key, options):
     await asyncio.gather(*(player.prepare(port) for player in players))
 
     start, saves = time.monotonic(), round(options.seconds / options.every)
-    watching = asyncio.create_task(watch(researcher) if options.researcher else asyncio.sleep(0))
-    waits = await asyncio.gather(*(player.play(start, options.every, saves) for player in players))
-    watching.cancel()
+    _, *waits = await asyncio.gather(
+        watch(researcher, start, options.seconds if options.researcher else 0),
+        *(player.play(start, options.every, saves) for player in players),
+    )
     return players, 1000 * np.concatenate(waits)
 
 

@@ -1,16 +1,13 @@
 """A small simulated trial with made-up questions, and people who use its pages."""
 
-import contextlib
 import io
 import re
-import threading
 import time
 import zipfile
 
 from bs4 import BeautifulSoup
 from fastapi.testclient import TestClient
 
-from cogassay.server import serving
 from cogassay.server.app import create_app
 from cogassay.server.researcher.access import key_path
 from cogassay.storage.collected import read_collected
@@ -93,21 +90,6 @@ def choice_in(scene, wanted):
     """The body of an answer. Comprehension questions are answered rightly."""
     press = {"choice": scene["view"].get("right", wanted % scene["options"]), "rt": 500}
     return {"position": scene["position"], "check": scene["check"], "presses": [press]}
-
-
-@contextlib.contextmanager
-def listening(app):
-    """The address of a real server on loopback."""
-    server = serving.server_for(app)
-    with serving.listen("127.0.0.1", 0) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            eventually(lambda: server.started)
-            yield serving.address_of(listener)
-        finally:
-            server.should_exit = True
-            thread.join()
 
 
 def eventually(happened, seconds=30):

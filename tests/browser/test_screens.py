@@ -113,7 +113,7 @@ def test_play_ends_with_the_players_own_fit(new_page, tmp_path, monkeypatch):
     fit = cogassay.load(tmp_path / "out")
     assert_stored(pd.read_csv(tmp_path / "out" / "trials.csv"), person.record)
     for name, estimate in fit.participants[["parameter", "estimate"]].to_numpy():
-        assert f"{name}\t{estimate:.2f}" in shown
+        assert re.search(rf"^{name.replace('_', ' ')}\n.*\s+{estimate:.2f}\n", shown, re.MULTILINE), shown
         assert name in printed[0]
 
 

@@ -3,8 +3,10 @@
 import pandas as pd
 import tomli_w
 from command_line import run
-from online_study import CALM, WORDING, Lab, listening, write_study
+from online_study import CALM, WORDING, Lab, write_study
 from scripted import SHORT, Participant, assert_stored
+
+from cogassay.server.serving import in_background
 
 MODELS = {"bandit": "singleA_lapse", "gambling": "no_risk_aversion", "gonogo": "base", "pruning": "lookahead"}
 STUDY = {
@@ -29,7 +31,7 @@ def test_a_participant_completes_a_study_and_it_makes_a_report(new_page, tmp_pat
     screening = WORDING[WORDING.index("[screening]") : WORDING.index("[questionnaires")]
     lab = Lab(study := write_study(tmp_path, tomli_w.dumps(STUDY), WORDING.replace(screening, "")))
     link, page, records = lab.invite().link, new_page(), {}
-    with listening(lab.app) as origin:
+    with in_background(lab.app) as origin:
         page.goto(origin + link)
         follow(page, "form button")
         for statement in page.locator("[name=agreed]").all():

@@ -37,7 +37,7 @@ def play(link, acknowledged):
             scene = reply.raise_for_status().json()["scene"]
 
 
-def test_kill_9_loses_and_doubles_no_acknowledged_trial_and_no_secret_is_logged(tmp_path):
+def test_kill_9_loses_and_doubles_no_acknowledged_trial_and_no_secret_is_logged(jspsych, tmp_path):
     path, log = write_study(tmp_path, STUDY, ""), tmp_path / "log"
     study, servers = read_study(path), []
 

@@ -1,9 +1,12 @@
 import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from online_study import eventually
+
+pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="macOS flushes without os.fsync")
 
 
 def test_no_answer_is_acknowledged_before_a_flush_that_began_after_it(lab, tmp_path, monkeypatch):
@@ -30,16 +33,21 @@ def test_no_answer_is_acknowledged_before_a_flush_that_began_after_it(lab, tmp_p
     assert begun == [(tmp_path / "study.sqlite-wal").stat().st_ino] * 2
 
 
-def test_a_failed_flush_is_not_acknowledged_and_is_tried_again(lab, monkeypatch):
-    person = lab.enrol()
+def test_nothing_is_acknowledged_after_a_failed_flush_until_a_restart(open_lab, monkeypatch, caplog):
+    person = open_lab().enrol()
 
     def broken_disk(_):
         raise OSError("broken")
 
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="broken"):
+    def answer():
+        return person.post("/forms/1/phq9/answers", **{"1": "1"}).status_code
+
+    with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", broken_disk)
-        person.post("/forms/1/phq9/answers", **{"1": "1"})
-    database = lab.app.state.database
-    assert database.flushed < database.committed
-    assert person.post("/forms/1/phq9/answers", **{"1": "1"}).status_code == 204
-    assert database.flushed == database.committed
+        assert answer() == 503
+    assert answer() == 503  # although a second fsync would report success
+    assert "The disk has failed (broken)" in caplog.text
+
+    person.lab, flushes = open_lab(), []
+    monkeypatch.setattr(os, "fsync", flushes.append)
+    assert (answer(), len(flushes)) == (204, 1)  # it was stored before, but perhaps not flushed

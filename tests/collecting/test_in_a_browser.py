@@ -3,18 +3,19 @@
 import contextlib
 
 import pytest
-from online_study import eventually, listening, write_study
+from online_study import eventually, write_study
 from playwright.sync_api import expect
 
 from cogassay.server.app import create_app
+from cogassay.server.serving import in_background
 from cogassay.storage.collected import read_collected
 from cogassay.study.file import read_study
 
 
 @pytest.fixture
-def pages(browser, tmp_path):
+def pages(browser, jspsych, tmp_path):
     study = read_study(write_study(tmp_path))
-    with listening(create_app(study)) as address:
+    with in_background(create_app(study)) as address:
         key = {"username": "anyone", "password": (tmp_path / "study.key").read_text().strip()}
         with (
             contextlib.closing(browser.new_context(http_credentials=key)) as desk,

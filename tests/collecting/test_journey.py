@@ -37,7 +37,7 @@ def test_a_whole_session_is_stored_as_it_was_given(lab):
     assert session["bonus"] == 2 + 0.25 * (table["gain"] - table["loss"].abs()).sum()  # all six are drawn
 
     page = person.get()
-    assert f"£{session['bonus']:.2f}" in words(page)
+    assert f"at random: {session['bonus']:.2f}" in words(page)
     assert soup(page).find("a", "button")["href"] == "https://platform.example/done?cc=ABC"
     assert who["arm"] not in page.text
     assert "I have read the information." in lab.export()["consent.csv"]

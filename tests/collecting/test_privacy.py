@@ -1,13 +1,19 @@
 """Who can see and change what."""
 
+import contextlib
 import csv
 import io
+import os
+import random
 import re
 
 import pytest
 from online_study import STUDY, WORDING, choice_in, soup, words
 
 from cogassay.server.researcher import actions, downloads, views
+from cogassay.storage import answers, people
+from cogassay.storage.database import Database
+from cogassay.study.collecting.forms import Choice
 
 TYPED = ["<script>alert(1)</script>", '"><img src=x>', "=SUM(1,2)", "@name; DROP TABLE runs", "{{ 7 * 7 }} é"]
 
@@ -134,4 +140,26 @@ def test_erasure_leaves_a_count_and_no_trace_in_the_files(lab, tmp_path):
     assert len(lab.rows("SELECT DISTINCT run FROM trials")) == 1
     assert lab.data().flow.query("status == 'randomised'").equals(randomised)
     assert (gone.get().status_code, lab.invite().id) == (404, "P0003")
+
+
+def test_erasure_reaches_the_copies_that_rows_leave_behind_as_a_table_grows(tmp_path):
+    with contextlib.closing(Database(path := tmp_path / "study.sqlite")) as database:
+        with database.transaction() as db:
+            everyone, draw = [people.add(db) for _ in range(300)], random.Random(0).sample
+            for session in range(3):
+                for person in draw(everyone, 300):
+                    for item in "123456789":
+                        answers.save(db, answers.Sheet(person.id, session, "phq9"), item, Choice(1), [])
+            for person in (gone := draw(everyone, 100)):
+                people.erase(db, person)
+        assert database.scrub()
+        stored = path.read_bytes()
+    assert {who for who in everyone if re.search(rf"{who.id}.?phq9".encode(), stored)} == {*everyone} - {
+        *gone
+    }
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows gives files their folder's permissions")
+def test_only_their_owner_can_read_the_database_and_the_key(lab, tmp_path):
+    lab.enrol()
     assert {path.stat().st_mode & 0o77 for path in tmp_path.glob("study.[sk]*")} == {0}

@@ -50,11 +50,11 @@ def test_consort_counts_everyone_once(open_lab):
         ("allocation", "randomised", "", 5),
         ("baseline", "seen", "", 3),
         ("baseline", "missed", "", 1),
-        ("baseline", "left", "withdrew, and their data were erased", 1),
+        ("baseline", "left", "withdrew (data erased)", 1),
         ("week 3", "seen", "", 1),
         ("week 3", "left", "withdrew (moved away)", 1),
         ("week 3", "left", "lost to follow-up", 1),
-        ("week 3", "left", "still taking part", 1),
+        ("week 3", "ongoing", "", 1),
     }
 
 
@@ -79,8 +79,8 @@ def test_flags_and_the_export_are_those_of_the_analysis(lab, tmp_path):
     [flags] = cogassay.quality(cogassay.read("bandit", tmp_path / "trials.csv"))["flags"]
     assert "too few trials" in flags
     assert rows == [
-        "P0001 baseline questionnaires failed attention checks: 1",
-        f"P0002 baseline bandit {flags}",
+        "P0001 baseline, questionnaires failed attention checks: 1",
+        f"P0002 baseline, bandit {flags}",
     ]
 
 

@@ -135,7 +135,7 @@ def test_a_webhook_is_retried_and_carries_nothing_about_the_participant(open_lab
     )
 
 
-def test_an_unsent_message_shows_why_and_goes_after_a_restart(tmp_path):
+def test_an_unsent_message_shows_why_and_goes_after_a_restart(jspsych, tmp_path):
     with mock_server(Mail) as mail:
         with Lab(write_study(tmp_path, by_mail(mail, "starttls"))) as lab:  # which the mock lacks
             assert "No alert has gone out by email yet" in words(lab.ask())
@@ -151,6 +151,23 @@ def test_an_unsent_message_shows_why_and_goes_after_a_restart(tmp_path):
         "a@lab.example",
         "Test of safeguarding alerts: Mood and learning",
     )
+
+
+@pytest.mark.parametrize(("security", "port"), [("starttls", 587), ("tls", 465), ("none", 25)])
+def test_mail_goes_to_the_usual_port_for_its_security(open_lab, monkeypatch, security, port):
+    asked = []
+
+    def refuse(_, host, port):  # so that nothing is contacted
+        asked.append(port)
+        raise ConnectionRefusedError
+
+    monkeypatch.setattr("smtplib.SMTP.connect", refuse)
+    route = f'to = "a@lab.example", sender = "b@lab.example", host = "127.0.0.1", security = "{security}"'
+    lab = open_lab(STUDY.replace("no_route = true", f"email = {{ {route} }}"))
+    monkeypatch.setattr(alerts, "FIRST_WAIT", 600)
+    lab.tell("/alerts/test")
+    eventually(lambda: "ConnectionRefusedError" in words(lab.ask()))
+    assert asked == [port]
 
 
 OWN_QUESTION = WORDING.replace("Made-up question 3", "Have you thought of ending your life?")

@@ -1,6 +1,7 @@
 """Mistakes in the study file, the wording file and the database are explained before anyone takes part."""
 
 import contextlib
+import datetime
 import re
 import socket
 import sqlite3
@@ -11,6 +12,7 @@ from command_line import attempt, run
 from online_study import STUDY, WORDING, Lab, words, write_study
 
 from cogassay import InputError
+from cogassay.server.serving import listen
 from cogassay.storage.collected import read_collected
 from cogassay.study.collecting.wording import Wording
 from cogassay.study.file import read_study
@@ -42,9 +44,10 @@ from cogassay.study.protocol import Protocol
         ("after = 4", "after = 10", "after item 10"),
         ('age = "How old are you?"', "", r"\[screening\] needs the question"),
         ("[screening]", '[pages]\ndue = "Bis {Tag}"\n[screening]', "must have {day}"),
+        ("[screening]", '[pages]\nday_format = "%-d.%m."\n[screening]', "day_format cannot have %-"),
         ("[screening]", '[pages]\nbegn = "Los"\n[screening]', "Did you mean 'begin'"),
         ("[screening]", '[tasks.bandits]\nx = "y"\n[screening]', "Did you mean 'bandit'"),
-        ('"The last two weeks"', "“The last two weeks”", "straight quotes.*line"),
+        ('"The last two weeks"', "“The last two weeks”", "line.*straight quotes"),
     ],
 )
 def test_a_mistake_is_named(open_lab, right, wrong, message):
@@ -65,7 +68,7 @@ def test_what_labels_the_data_is_fixed_once_anyone_has_enrolled(open_lab, tmp_pa
     assert "follow-up" in words(longer.ask())
 
 
-def test_a_database_that_is_absent_newer_or_foreign_is_left_alone(tmp_path):
+def test_a_database_that_is_absent_newer_or_foreign_is_left_alone(jspsych, tmp_path):
     path, database = write_study(tmp_path), tmp_path / "study.sqlite"
     with pytest.raises(InputError, match="Nothing has been collected"):
         read_collected(read_study(path))
@@ -82,6 +85,27 @@ def test_a_database_that_is_absent_newer_or_foreign_is_left_alone(tmp_path):
     assert "not a database" in attempt("serve", path, "--port", 0).err
 
 
+def test_an_old_sqlite_is_explained(open_lab, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(InputError, match=r"needs SQLite 3\.35"):
+        open_lab()
+
+
+def test_days_have_english_names_only_in_english():
+    own = {"language": "de", "pages": {"day_format": "%d.%m.%Y"}}
+    days = [Wording(**given).day(datetime.date(2030, 2, 1)) for given in ({}, {"language": "de"}, own)]
+    assert days == ["Friday 01 February 2030", "2030-02-01", "01.02.2030"]
+
+
+def test_replies_are_not_held_back_to_fill_a_packet():
+    with (
+        listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 def test_a_port_in_use_is_explained(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert (
@@ -90,7 +114,7 @@ def test_a_port_in_use_is_explained(tmp_path):
         )
 
 
-def test_a_drafted_wording_file_works_once_it_is_filled_in(tmp_path):
+def test_a_drafted_wording_file_works_once_it_is_filled_in(jspsych, tmp_path):
     study = STUDY.replace('tasks = "bandit"', 'tasks = ["bandit", "gonogo"]') + "[tasks.gonogo]"
     path, draft = write_study(tmp_path, study), tmp_path / "wording.toml"
     assert "exists" in attempt("wording", path).err
@@ -108,7 +132,8 @@ def test_a_drafted_wording_file_works_once_it_is_filled_in(tmp_path):
 def test_the_manuals_study_runs_and_the_manual_names_every_key(open_lab, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs" / "collecting.md").read_text(encoding="utf-8")
     monkeypatch.setenv("ALERT_URL", "http://127.0.0.1/unused")  # nothing here raises an alert
-    lab = open_lab(*re.findall(r"```toml\n(.*?)```", manual, re.DOTALL))
+    study, wording, analysis = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    lab = open_lab(study + analysis, wording)
     person = lab.invite()
     person.post("/begin")
     person.post("/forms/0/_screening", age=30, sex="other", psychosis="no")

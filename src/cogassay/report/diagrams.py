@@ -13,7 +13,7 @@ from cogassay.plotting.style import NORMAL, PAGE_WIDTH, SMALL
 from cogassay.report.words import capital
 
 BOX: dict[str, Any] = {"boxstyle": "square,pad=0.5", "facecolor": "white", "edgecolor": INK, "linewidth": 0.7}
-LOST = {"excluded": "Excluded", "left": "Left", "missed": "Missed this stage"}
+LOST = {"excluded": "Excluded", "left": "Left", "missed": "Missed this stage", "ongoing": "Still taking part"}
 LINE = 0.135  # inches
 Point = tuple[float, float]
 

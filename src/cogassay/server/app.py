@@ -29,7 +29,7 @@ def create_app(study: Study) -> FastAPI:
         with at_key(f"tasks.{name}"):
             playing.check(study.tasks[name].task, study.tasks[name].settings, script.wording.for_task(name))
     with contextlib.ExitStack() as undo:
-        database = Database(script.protocol.database_for(study), flush_each=False)
+        database = Database(script.protocol.database_for(study))
         undo.callback(database.close)
         with database.transaction() as db:
             fix(db, study)

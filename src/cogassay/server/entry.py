@@ -20,7 +20,7 @@ async def join(site: Here, token: str, request: Request) -> Response:
     browser = request.cookies.get(COOKIE) or new_secret()
     with site.database.transaction() as db:
         response = _join(db, site, token, browser, request)
-    secure = site.protocol.address is not None and site.protocol.address.scheme == "https"
+    secure = (site.protocol.address or request.url).scheme == "https"
     response.set_cookie(COOKIE, browser, YEAR, path="/join", httponly=True, secure=secure)
     return response
 
@@ -32,9 +32,7 @@ def _join(db: sqlite3.Connection, site: Site, token: str, browser: str, request:
     reference = request.query_params.get(entry.parameter, "")
     if not re.fullmatch(r"\w[\w.-]{0,99}", reference) or people.OWN_ID.fullmatch(reference):
         raise HTTPException(404)
-    link = hmac.new(secret(db, "links").encode(), f"{reference} {browser}".encode(), "sha256").hexdigest()[
-        :36
-    ]
+    link = hmac.digest(secret(db, "links").encode(), f"{reference} {browser}".encode(), "sha256")[:18].hex()
     if known := people.find(db, reference=reference):
         return see(home(link)) if known.link == link else site.notice("unknown_heading", "used", 403)
     if db.execute("SELECT count(*) FROM participants WHERE self_enrolled").fetchone()[0] >= entry.most:

@@ -23,11 +23,7 @@ def guarded_app(**options: Any) -> FastAPI:
     app = FastAPI(
         openapi_url=None,
         max_body_size=MOST_REQUEST_BYTES,
-        telemetry={
-            "tracing": False,
-            "metrics": False,
-            "logs": False,
-        },  # traces would hold links and addresses
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # they would hold links
         **options,
     )
     app.add_middleware(_with_headers)

@@ -1,7 +1,10 @@
 """Listening on a port, with no log of who asked for what."""
 
+import contextlib
 import gc
 import socket
+import threading
+from collections.abc import Iterator
 
 import uvicorn
 from fastapi import FastAPI
@@ -12,11 +15,16 @@ from cogassay.errors import InputError
 def listen(host: str, port: int) -> socket.socket:
     """Port 0 takes any that is free."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
         ) from None
+    # Or a reply's body waits 40 ms behind its head. asyncio sets this only on sockets that it makes.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listener
 
 
 def address_of(listener: socket.socket) -> str:
@@ -24,7 +32,7 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def server_for(app: FastAPI) -> uvicorn.Server:
+def _server(app: FastAPI) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         access_log=False,
@@ -40,4 +48,19 @@ def server_for(app: FastAPI) -> uvicorn.Server:
 def run(app: FastAPI, listener: socket.socket) -> None:
     """Until Ctrl-C."""
     gc.freeze()  # or each full collection would hold up every save, to look through all that was imported
-    server_for(app).run([listener])
+    _server(app).run([listener])
+
+
+@contextlib.contextmanager
+def in_background(app: FastAPI, port: int = 0) -> Iterator[str]:
+    """The address of a server on loopback, which lasts as long as the block."""
+    server = _server(app)
+    with listen("127.0.0.1", port) as listener:
+        address = address_of(listener)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join()

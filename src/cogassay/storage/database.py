@@ -3,17 +3,25 @@
 import contextlib
 import os
 import sqlite3
+import sys
 import threading
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 from cogassay.errors import InputError
-from cogassay.storage import runs
 
 VERSION = 1
+OLDEST_SQLITE = (3, 35)  # for RETURNING
 APPLICATION = int.from_bytes(b"cgas")
 SCHEMA = Path(__file__).with_name("schema.sql")
+SETTINGS = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;  -- Database.flush adds the one sync of the log that FULL would
+PRAGMA fullfsync = ON;
+PRAGMA foreign_keys = ON;
+PRAGMA secure_delete = ON;
+"""
 
 
 def now() -> str:
@@ -24,26 +32,31 @@ def now() -> str:
 class Database:
     """One connection, lent to one transaction at a time."""
 
-    def __init__(self, path: Path, flush_each: bool = True) -> None:
+    def __init__(self, path: Path) -> None:
         """Open the file, or create it for its owner's eyes only.
 
-        A commit outlasts the process. Without `flush_each`, it outlasts a power cut only after `flush`.
+        A commit outlasts the process at once, and a power cut after `flush`.
         """
-        self._lock, self._log = threading.Lock(), Path(f"{path.resolve()}-wal")
-        self.committed = self.flushed = 0  # counts of changed rows
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise InputError(
+                f"Collecting needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+                "Install Python with uv or conda, which bring their own."
+            )
+        self._lock = threading.Lock()
+        # Counts of changed rows. A server that was killed may have left some unflushed.
+        self.committed, self.flushed = 0, -1
         with _explained(path), contextlib.ExitStack() as undo:
             path.touch(mode=0o600)
             self._connection = db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
             undo.callback(db.close)
             if not db.execute("SELECT 1 FROM sqlite_schema").fetchone():
                 marks = f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {VERSION};"
-                db.executescript(f"BEGIN; {SCHEMA.read_text()} {runs.SCHEMA}; {marks} COMMIT;")
+                db.executescript(f"BEGIN; {SCHEMA.read_text(encoding='utf-8')} {marks} COMMIT;")
             _prepare(db, path)
-            db.execute("PRAGMA journal_mode = WAL")
-            db.execute(f"PRAGMA synchronous = {'FULL' if flush_each else 'NORMAL'}")
-            db.execute("PRAGMA foreign_keys = ON")
-            db.execute("PRAGMA secure_delete = ON")  # deleted rows are overwritten
-            undo.pop_all()
+            db.executescript(SETTINGS)
+            self._empty_log()  # which writes afresh whatever a failed flush has dropped
+            self._log = undo.enter_context(Path(f"{path.resolve()}-wal").open("r+b"))
+            self._opened = undo.pop_all()
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -55,20 +68,28 @@ class Database:
             self.committed = db.total_changes
 
     def flush(self) -> None:
-        """The one sync of the write-ahead log that FULL adds to NORMAL, for all commits so far."""
+        """Put all commits so far on the disk."""
         committed = self.committed
-        with self._log.open("r+b") as log:
-            os.fsync(log)
+        if sys.platform == "darwin":  # where fsync stops at the drive's cache
+            import fcntl
+
+            fcntl.fcntl(self._log, fcntl.F_FULLFSYNC)
+        else:
+            os.fsync(self._log)
         self.flushed = committed
 
     def scrub(self) -> bool:
-        """Empty the write-ahead log, which keeps copies of deleted rows. False if a reader prevents it."""
+        """Remove the last copies of deleted rows. False if a reader prevents it."""
         with self._lock:
-            return not self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            self._connection.execute("VACUUM")  # secure_delete misses those left where a row once moved
+            return self._empty_log()
+
+    def _empty_log(self) -> bool:
+        return not self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def close(self) -> None:
         with self._lock:
-            self._connection.close()
+            self._opened.close()
 
 
 @contextlib.contextmanager
@@ -76,8 +97,8 @@ def snapshot(path: Path) -> Iterator[sqlite3.Connection]:
     """A read-only view of one moment, which never holds up a running server."""
     if not path.is_file():
         raise InputError(f"Nothing has been collected yet: there is no {path}. Start with `cogassay serve`.")
-    address = f"{path.resolve().as_uri()}?mode=ro"
-    with _explained(path), contextlib.closing(sqlite3.connect(address, uri=True, isolation_level=None)) as db:
+    with _explained(path), contextlib.closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute("PRAGMA query_only = ON")  # not mode=ro, as its URI cannot name a Windows network drive
         db.execute("BEGIN")
         _prepare(db, path)
         yield db

@@ -11,7 +11,7 @@ from cogassay.storage.enrolment import stage
 from cogassay.storage.people import Person
 from cogassay.study.protocol import Protocol
 
-ERASED = "withdrew, and their data were erased"
+ERASED, ONGOING = "withdrew (data erased)", "still taking part"
 
 
 def exclusion(db: sqlite3.Connection, protocol: Protocol, person: Person) -> str | None:
@@ -40,7 +40,9 @@ def flow(db: sqlite3.Connection, protocol: Protocol, agendas: dict[Person, list[
     stages = {session.name: str(number) for number, session in enumerate(protocol.sessions, 1)}
     table = pd.DataFrame(rows, columns=["arm", "reason", *stages.values()])
     table["arm"] = pd.Categorical(table["arm"], protocol.arms or ["all"])
-    return consort(table, "arm", stages, reason="reason")
+    counts = consort(table, "arm", stages, reason="reason")
+    counts.loc[counts["reason"] == ONGOING, ["status", "reason"]] = ["ongoing", ""]
+    return counts
 
 
 def _withdrawal(person: Person) -> str:
@@ -52,4 +54,4 @@ def _absence(person: Person, visits: list[Visit]) -> str:
         return _withdrawal(person)
     states = {visit.state for visit in visits}
     lost = "overdue" in states and not states & {"due", "upcoming"}
-    return "lost to follow-up" if lost else "still taking part"
+    return "lost to follow-up" if lost else ONGOING

@@ -7,32 +7,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-SCHEMA = """
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY,
-    participant TEXT NOT NULL,
-    session INTEGER NOT NULL,
-    name TEXT NOT NULL,         -- of the task's entry in the study file
-    seed INTEGER NOT NULL,
-    settings TEXT NOT NULL,     -- JSON: all of them, as they were at the start
-    versions TEXT NOT NULL,     -- of the packages that dealt its trials
-    started TEXT NOT NULL,
-    trials INTEGER NOT NULL DEFAULT 0,
-    finished TEXT,              -- when; NULL while it goes on
-    ending TEXT,                -- 'completed', or why it stopped early
-    UNIQUE (participant, session, name)
-);
-CREATE TABLE trials (           -- every answered scene: instructions, questions and practice too
-    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
-    position INTEGER NOT NULL,
-    kind TEXT NOT NULL,
-    answer TEXT NOT NULL,       -- JSON: what the browser sent
-    rows TEXT NOT NULL,         -- JSON: what it adds to the task's table
-    marks TEXT NOT NULL,        -- JSON: what it adds to the run's counts, such as errors in a check
-    saved TEXT NOT NULL,
-    PRIMARY KEY (run, position)
-) WITHOUT ROWID;
-"""
+from cogassay.storage.database import now
+
 COMPLETED = "completed"
 
 
@@ -66,14 +42,13 @@ def start(
     seed: int,
     settings: Mapping[str, Any],
     versions: str,
-    now: str,
 ) -> Run:
     """Begin the run of a (participant, session, name)."""
     frozen = json.dumps(dict(settings))
     (number,) = db.execute(
         """INSERT INTO runs (participant, session, name, seed, settings, versions, started)
            VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
-        (*who, seed, frozen, versions, now),
+        (*who, seed, frozen, versions, now()),
     ).fetchone()
     return Run(number, seed, frozen, versions, 0)
 
@@ -97,16 +72,15 @@ def add(
     rows: Sequence[Mapping[str, Any]],
     marks: Mapping[str, int],
     ending: str | None,
-    now: str,
 ) -> None:
     """Store the run's next answer."""
     db.execute(
         "INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (run.id, run.answered, kind, answer, json.dumps(rows), json.dumps(marks), now),
+        (run.id, run.answered, kind, answer, json.dumps(rows), json.dumps(marks), now()),
     )
     db.execute(
         "UPDATE runs SET trials = trials + ?, finished = ?, ending = ? WHERE id = ?",
-        (bool(rows), ending and now, ending, run.id),
+        (bool(rows), ending and now(), ending, run.id),
     )
 
 

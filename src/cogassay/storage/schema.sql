@@ -1,4 +1,4 @@
--- Moments are ISO 8601 in UTC, and days are ISO 8601 in the study's time zone. runs.py adds the tasks' tables.
+-- Moments are ISO 8601 in UTC, and days are ISO 8601 in the study's time zone.
 
 -- The entry link, and the seed of the allocation sequence.
 CREATE TABLE secrets (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -44,6 +44,32 @@ CREATE TABLE forms (
     shown TEXT,
     PRIMARY KEY (participant, session, form)
 );
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    participant TEXT NOT NULL,
+    session INTEGER NOT NULL,
+    name TEXT NOT NULL,         -- of the task's entry in the study file
+    seed INTEGER NOT NULL,
+    settings TEXT NOT NULL,     -- JSON: all of them, as they were at the start
+    versions TEXT NOT NULL,     -- of the packages that dealt its trials
+    started TEXT NOT NULL,
+    trials INTEGER NOT NULL DEFAULT 0,
+    finished TEXT,              -- when; NULL while it goes on
+    ending TEXT,                -- 'completed', or why it stopped early
+    UNIQUE (participant, session, name)
+);
+
+CREATE TABLE trials (           -- every answered scene: instructions, questions and practice too
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    answer TEXT NOT NULL,       -- JSON: what the browser sent
+    rows TEXT NOT NULL,         -- JSON: what it adds to the task's table
+    marks TEXT NOT NULL,        -- JSON: what it adds to the run's counts, such as errors in a check
+    saved TEXT NOT NULL,
+    PRIMARY KEY (run, position)
+) WITHOUT ROWID;
 
 CREATE TABLE anchors (
     participant TEXT NOT NULL REFERENCES participants (id) ON DELETE CASCADE,

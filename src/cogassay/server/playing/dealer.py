@@ -15,7 +15,6 @@ from cogassay.modelling.settings import Settings
 from cogassay.server.playing.live import Live
 from cogassay.server.turn import Turn
 from cogassay.storage import runs
-from cogassay.storage.database import now
 from cogassay.tasks.catalogue import get_task
 from cogassay.tasks.scenes import Answer
 
@@ -43,7 +42,7 @@ class Dealer:
         text = ANSWER.dump_json(answer).decode()
         live = self._take(db, turn, run)
         if live.awaits(answer) and live.scene.allows(answer):
-            runs.add(db, run, live.scene.kind, text, *live.advance(answer), live.ending, now())
+            runs.add(db, run, live.scene.kind, text, *live.advance(answer), live.ending)
         self._keep(run, live)
         # A stored answer is acknowledged however often it comes, as the first reply may have been lost.
         if 0 <= answer.position < live.position and runs.answer_at(db, run, answer.position) == text:
@@ -71,7 +70,7 @@ def _start(db: sqlite3.Connection, turn: Turn) -> runs.Run:
     mixed = np.random.SeedSequence([turn.seed, turn.session, zlib.crc32(turn.name.encode())])
     seed = int(mixed.generate_state(1, np.uint64)[0]) >> 1  # SQLite's integers are signed
     settings = Settings.resolve(get_task(turn.task).all_settings, turn.settings)
-    return runs.start(db, (turn.participant, turn.session, turn.name), seed, settings, VERSIONS, now())
+    return runs.start(db, (turn.participant, turn.session, turn.name), seed, settings, VERSIONS)
 
 
 def _replayed(db: sqlite3.Connection, turn: Turn, run: runs.Run) -> Live:

@@ -16,14 +16,24 @@ from cogassay.tasks.catalogue import get_task
 
 STATIC = Path(__file__).with_name("static")
 TEMPLATES = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
-SERVED = {".js", ".css", ".svg", ".png", ".jpg", ".webp"}  # of the files in a screen's folder
+SERVED = {  # of the files in a screen's folder
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".webp": "image/webp",
+}
 
 router = APIRouter(prefix="/s/{link}/tasks/{name}")
 
 
 def install(app: FastAPI) -> None:
     """The app's state must hold `database`, and `admit(link, name)`, which gives a Turn or refuses."""
-    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
+    for ending, kind in SERVED.items():
+        mimetypes.add_type(
+            kind, ending
+        )  # Windows' registry may say otherwise, and browsers would refuse them
     app.state.dealer = Dealer()
     app.include_router(router)
     app.mount("/playing", StaticFiles(directory=STATIC))

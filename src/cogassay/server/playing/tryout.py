@@ -25,8 +25,9 @@ PLAYER, NAME = "you", "task"
 
 
 class Tryout:
-    def __init__(self, turn: Turn, database: Database, origin: str) -> None:
-        self.turn, self.database, self.address = turn, database, f"{origin}{turn.back}/tasks/{NAME}"
+    def __init__(self, turn: Turn, database: Database) -> None:
+        self.turn, self.database = turn, database
+        self.address = ""  # of the task's page, once it is served
         self._result: Mapping[str, Any] = {}
         self._seen = threading.Event()
         self.app = guarded_app()
@@ -77,16 +78,10 @@ def tryout(
     check(task, settings, wording)
     turn = Turn(PLAYER, 1, NAME, task, settings, seed, wording, back=f"/s/{secrets.token_urlsafe(16)}")
     with (
-        serving.listen("127.0.0.1", port) as listener,
         tempfile.TemporaryDirectory() as folder,
         contextlib.closing(Database(Path(folder, "tryout.sqlite"))) as database,
     ):
-        attempt = Tryout(turn, database, serving.address_of(listener))
-        server = serving.server_for(attempt.app)
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
-        try:
+        attempt = Tryout(turn, database)
+        with serving.in_background(attempt.app, port) as origin:
+            attempt.address = f"{origin}{turn.back}/tasks/{NAME}"
             yield attempt
-        finally:
-            server.should_exit = True
-            thread.join()

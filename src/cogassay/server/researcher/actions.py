@@ -83,7 +83,7 @@ async def erase(site: Here, who: str, confirmation: Text = "") -> Response:
         raise InputError(f"Erasing cannot be undone. To confirm it, type the participant's ID, {who}.")
     with site.database.transaction() as db:
         people.erase(db, named(db, who))
-    text = "Only an anonymous count is left. Remove them from your backups and exports too."
+    text = "Only an anonymous count is left. Remove them from your backups, exports and results too."
     if not site.database.scrub():
         text += " Another program is reading the database: restart the server to clear the last traces."
     return page(site, "message", heading=f"{who} is erased", text=text)
