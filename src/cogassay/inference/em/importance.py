@@ -44,7 +44,7 @@ def fit_em(
     tolerance: float = TOLERANCE,
     report: Report = silent,
 ) -> Estimate:
-    """`tolerance` is the Monte Carlo SD of the deviance to aim for."""
+    """`tolerance` is the largest Monte Carlo SD of the deviance to accept."""
     vector, fitted, log_marginal = _search(cohort, population, rng, report)
     count = len(cohort.participants)
     budget = (tolerance / 2) ** 2 * max(1, count / LARGE_STUDY)
@@ -63,12 +63,12 @@ def fit_em(
         vector, information, weights, gain, to_gain = maximise(bank, vector, steps=8)
         influence = _influence(bank, vector, information, weights)
         variance = bank.variance(influence)
-        # Aim below the budget, as a bank that falls short is wasted.
-        wanted = _rows_wanted(bank, influence, variance, 0.7 * budget, least)
+        # Aim well below the budget: a bank that falls short is wasted, and the variance is itself uncertain.
+        wanted = _rows_wanted(bank, influence, variance, budget / 2, least)
         settled = bool(gain < 1 + _chance_gain(bank, weights) and to_gain < 0.5)
         # Where the population is barely informed, the bank's noise never lets the last steps vanish.
         polished = to_gain < tolerance**2 / 8 or number > 3
-        precise = variance.sum() < 1.25 * budget and (wanted < 8 * rows).all()
+        precise = variance.sum() < budget and (wanted < 10 * rows).all()
         if settled and polished and (precise or rows.mean() >= most):
             break
         # While proposals still improve, a moderate bank is a better buy than the full one.

@@ -72,7 +72,7 @@ def maximise(bank: Bank, vector: np.ndarray, steps: int, weights: Weights | None
     for _ in range(steps):
         gradient, information = derivatives(bank, vector, bank.moments(weights.of_draws))
         information = positive(information, bank)
-        if (remaining := gradient @ np.linalg.solve(information, gradient) / 2) < 5e-4:
+        if (remaining := gradient @ np.linalg.solve(information, gradient) / 2) < 2e-5:
             break
         for step in islice(damped_steps(population, vector, gradient, information), 4):
             new_weights, new_height, effective = evaluate(vector + step)
