@@ -1,5 +1,7 @@
 """Thin commands over the Python API. Each imports what it needs when it runs, so --help is instant."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -24,6 +26,7 @@ for panel, modules in {
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python spends a third of a second tidying libraries as it exits
     try:
         app()
     except InputError as error:
