@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogassay.inference.em.bank import Rows
-from cogassay.inference.em.proposal import log_student
+from cogassay.inference.em.rows import Rows
 from cogassay.inference.hierarchy.cohort import Cohort
 from cogassay.inference.hierarchy.population import Population
 from cogassay.inference.sampling.sites import Sites, in_use
-from cogassay.inference.sampling.weighing import log_mean, normalised, picked, standard_t
+from cogassay.inference.sampling.weighing import log_mean, log_student, normalised, picked, standard_t
 
 FREEDOM = 15
 WIDTH = 8  # draws in a row, for each chain and candidate population: one from each site

@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogassay.inference.em.bank import Rows
-from cogassay.inference.em.proposal import log_student
+from cogassay.inference.em.rows import Rows
 from cogassay.inference.hierarchy.cohort import Cohort
 from cogassay.inference.hierarchy.population import Population
 from cogassay.inference.sampling.sites import Average, Sites, in_use
-from cogassay.inference.sampling.weighing import CHAINS, log_mean, normalised, picked, standard_t
+from cogassay.inference.sampling.weighing import CHAINS, log_mean, log_student, normalised, picked, standard_t
 from cogassay.modelling.workers import cores, in_parallel
 
 WIDTH = 16  # draws in a row, for each chain: one from each site

@@ -5,7 +5,7 @@ from copy import copy
 
 import numpy as np
 
-from cogassay.inference.em.bank import Rows
+from cogassay.inference.em.rows import Rows
 from cogassay.inference.estimates.posterior import Chains, Draws, Posterior, spaced
 from cogassay.inference.sampling import ensemble, pool
 from cogassay.inference.sampling.centred import Centred

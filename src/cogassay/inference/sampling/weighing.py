@@ -1,8 +1,9 @@
 """What the moves share. Importance weights are (lanes, ..., rows)."""
 
 import numpy as np
+from scipy import special
 
-from cogassay.inference.em.bank import Rows
+from cogassay.inference.em.rows import Rows
 from cogassay.inference.hierarchy.population import Population
 
 CHAINS = 4
@@ -26,6 +27,13 @@ def standard_t(shape: tuple[int, ...], axis: int, freedom: int, rng: np.random.G
     """Multivariate t draws, whose coordinates run along `axis`."""
     squares = rng.standard_gamma(freedom / 2, (*shape[:axis], 1, *shape[axis + 1 :]), np.float32)
     return rng.standard_normal(shape, np.float32) / np.sqrt(squares * (2 / freedom))
+
+
+def log_student(squared_radius: np.ndarray, size: int, freedom: int) -> np.ndarray:
+    """The log-density of a standard multivariate t."""
+    constant = special.gammaln((freedom + size) / 2) - special.gammaln(freedom / 2)
+    constant -= size / 2 * np.log(freedom * np.pi)
+    return float(constant) - (freedom + size) / 2 * np.log(1 + squared_radius / freedom)
 
 
 def log_mean(log_parts: np.ndarray, axis: int) -> np.ndarray:
