@@ -88,7 +88,7 @@ class Participant:
         while not wanted(seen := self.look()):
             assert time.monotonic() < deadline, seen
             if seen["empty"]:
-                self.page.wait_for_timeout(2)
+                self.page.wait_for_timeout(15)
             else:
                 self.page.clock.run_for(TICK_MS)
         return seen

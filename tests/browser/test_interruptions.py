@@ -1,6 +1,7 @@
 """Whatever happens to the page or the network, each trial is shown once and stored once."""
 
-import pytest
+from itertools import product
+
 from online_study import eventually
 from scripted import Participant, assert_stored
 
@@ -22,6 +23,11 @@ def finish(person, attempt, missed=()):
     assert table.loc[lost, "trial"].tolist() == list(missed)
     assert table.loc[lost, get_task(person.task).response.name].isna().all()
     assert_stored(table[~lost].reset_index(drop=True), person.record)
+
+
+def lose_reply(route):
+    route.fetch()
+    route.abort()
 
 
 def title(person):
@@ -93,24 +99,17 @@ def test_a_second_tab_takes_over(begin):
     assert title(first) == "All done"
 
 
-@pytest.mark.parametrize("lost", ["request", "reply"])
-@pytest.mark.parametrize("reloading", [False, True])
-def test_a_dropped_connection_delays_no_feedback_and_loses_nothing(begin, lost, reloading):
+def test_a_dropped_connection_delays_no_feedback_and_loses_nothing(begin):
     person, attempt = begin("bandit", **QUICK)
-    seen = person.play_to_trial(2)
-
-    def drop(route):
-        if lost == "reply":
-            route.fetch()
-        route.abort()
-
-    person.page.route("**/answer", drop)
-    person.respond(seen)  # which waits for the feedback
-    person.page.clock.run_for(2000)
-    assert title(person) == "Reconnecting…"
-    assert eventually(lambda: person.look() and len(attempt.table()) == 2 + (lost == "reply"))
-    person.page.unroute_all(behavior="wait")
-    if reloading:
-        person.page.reload()
-    assert person.prompt()["title"] == ("Welcome back" if reloading else "Paused")
+    for count, (lost, reloading) in enumerate(product(["request", "reply"], [False, True]), start=1):
+        seen = person.play_to_trial(count)
+        person.page.route("**/answer", lose_reply if lost == "reply" else lambda route: route.abort())
+        person.respond(seen)  # which waits for the feedback
+        person.page.clock.run_for(2000)
+        assert title(person) == "Reconnecting…"
+        assert eventually(lambda n=count + (lost == "reply"): person.look() and len(attempt.table()) == n)
+        person.page.unroute_all(behavior="wait")
+        if reloading:
+            person.page.reload()
+        assert person.prompt()["title"] == ("Welcome back" if reloading else "Paused")
     finish(person, attempt)
