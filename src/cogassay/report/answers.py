@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from cogassay import apa
+from cogassay.apa import ALPHA
 from cogassay.report.findings import POPULATIONS, WAY, scope_of, statistic_of, term_of
 from cogassay.report.parts import Answer
 from cogassay.report.words import UNBROKEN, Labels, capital, joined
-from cogassay.stats import apa
-from cogassay.stats.result import ALPHA
 
 MOST_TOLD, MODERATE = 6, 3
 SIGNED = ("difference", "change", "slope", "indirect")  # the kinds of finding that have a direction

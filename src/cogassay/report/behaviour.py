@@ -9,7 +9,7 @@ from cogassay.report import figures
 from cogassay.report.parts import BEHAVIOUR, Part, Picture, Table
 from cogassay.report.words import Labels, capital, counted, grid, joined, means_by, session_label
 from cogassay.tables import natural_key
-from cogassay.validation.retest import ON_A_CURVE
+from cogassay.tasks.quality import ON_A_CURVE
 
 EVERYBODY, NO_GROUP = "All", "No group"
 MOST_PANELS = 12

@@ -15,6 +15,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cogassay import apa
+from cogassay.apa import ALPHA
 from cogassay.report.words import (
     UNBROKEN,
     Labels,
@@ -26,8 +28,6 @@ from cogassay.report.words import (
     numbers,
     p_values,
 )
-from cogassay.stats import apa
-from cogassay.stats.result import ALPHA
 
 COLUMNS = ["route", "population", "outcome", "term", "role", "kind", "analysis", "n"]
 COLUMNS += ["measure", "estimate", "lower", "upper", "effect", "effect_size", "effect_lower", "effect_upper"]

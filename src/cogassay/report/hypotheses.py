@@ -6,12 +6,12 @@ from functools import partial
 
 import pandas as pd
 
+from cogassay import apa
 from cogassay.report import diagrams, figures
 from cogassay.report.answers import answer
 from cogassay.report.findings import IN_MODEL, WAY, shown, term_of, way_of
 from cogassay.report.parts import HYPOTHESES, Answer, Part, Picture, Table
 from cogassay.report.words import Labels, capital
-from cogassay.stats import apa
 
 MOST_PANELS, MOST_ROWS = 24, 48
 

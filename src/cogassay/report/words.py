@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from cogassay.stats import apa
+from cogassay import apa
 
 UNBROKEN = "\N{NO-BREAK SPACE}"
 VAGUE = re.compile(r"[-\d.]+|\w|yes|no|true|false", re.IGNORECASE)

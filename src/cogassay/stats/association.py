@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from cogassay import apa
 from cogassay.errors import InputError, unknown
-from cogassay.stats import apa
 from cogassay.stats.bayes import bayes_factor_r
 from cogassay.stats.columns import Names, groups_of_one, is_factor, names, select, without_noise
 from cogassay.stats.effects import chi_square_limits, fisher_interval, with_effect, with_t_test

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from cogassay import apa
 from cogassay.errors import InputError, listed, unknown
-from cogassay.stats import apa
 from cogassay.stats.bayes import bayes_factor_t
 from cogassay.stats.columns import (
     Sample,
@@ -22,7 +22,7 @@ from cogassay.stats.columns import (
 )
 from cogassay.stats.effects import fisher_interval, with_cohens_d, with_effect, with_t_test
 from cogassay.stats.normality import FEWEST, departure_from_normal
-from cogassay.stats.result import ALPHA, Finding, Result
+from cogassay.stats.result import Finding, Result
 
 EXACT_BELOW = 50  # R's limit for exact rank tests
 
@@ -88,7 +88,7 @@ def compare(
         for name, v in contrast.values.items()
         if len(v) >= FEWEST and varies(v)
     }
-    normal = all(p.get(name, 0) >= ALPHA for name in contrast.values)
+    normal = all(p.get(name, 0) >= apa.ALPHA for name in contrast.values)
     result = _t_test(contrast, equal_variance) if normal else _rank_test(contrast)
     checks = (f"{name}, {apa.p_value(p[name]) if name in p else 'not testable'}" for name in contrast.values)
     return replace(result, notes=(*result.notes, f"Chosen by Lilliefors' test: {'; '.join(checks)}."))

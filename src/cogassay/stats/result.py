@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from cogassay import apa
 from cogassay.errors import InputError, listed, unknown
-from cogassay.stats import apa
 from cogassay.stats.bayes import evidence_label
 
 PUBLISHED = "published two-step route"
-ALPHA = 0.05
 ADJUSTMENTS = {"tukey": "Tukey", "holm": "Holm", "bonferroni": "Bonferroni", "fdr": "FDR", "none": ""}
 EXTRAS_IN_SENTENCE = {"epsilon": "ε", "cfi": "CFI", "srmr": "SRMR"}
 
@@ -70,7 +69,7 @@ class Finding:
             parts.append(f"{apa.bayes_factor(self.bf10)}, {evidence_label(self.bf10)}")
         if self.p is None:
             return f"{self.subject} was {', '.join(parts) or 'not tested'}"
-        return f"{self.subject} was {'' if self.p < ALPHA else 'not '}significant, {', '.join(parts)}"
+        return f"{self.subject} was {'' if self.p < apa.ALPHA else 'not '}significant, {', '.join(parts)}"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from cogassay import apa
 from cogassay.errors import InputError, unknown
-from cogassay.stats import apa
 from cogassay.stats.analysis_of_variance import anova
 from cogassay.stats.association import chi_square
 from cogassay.stats.columns import (

@@ -8,6 +8,7 @@ from cogassay.modelling.trials import Trials
 from cogassay.tasks.rows import run_lengths, starts
 from cogassay.tasks.sessions import Sessions
 
+ON_A_CURVE = r"_\d+$"  # how the name of a summary ends if it is one point of a curve
 FEWEST_SCORED = 20
 NEARLY_ALL = 0.98
 LONG_GAP = 20

@@ -20,12 +20,11 @@ from cogassay.modelling.trials import WHO, Trials
 from cogassay.progress import Report, showing
 from cogassay.tables import natural_key, text_table
 from cogassay.tasks.catalogue import get_model
-from cogassay.tasks.quality import summaries
+from cogassay.tasks.quality import ON_A_CURVE, summaries
 from cogassay.validation.agreement import FEWEST, RETEST, SPLIT_HALF, interval, intraclass, without_noise
 from cogassay.validation.halves import HALVES, halved
 
 TOLERANCE = 1.0  # looser than a fit's, as no models are compared
-ON_A_CURVE = r"_\d+$"
 Pair = tuple[str, str]
 Row = dict[str, Any]
 HEADINGS = {

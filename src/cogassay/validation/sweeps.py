@@ -1,6 +1,7 @@
 """What changing one parameter does to behaviour."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,7 @@ from cogassay.modelling.trials import WHO, Trials
 from cogassay.progress import Report, showing
 from cogassay.tables import text_table
 from cogassay.tasks.curves import curves, signature_of
-from cogassay.tasks.quality import summaries
+from cogassay.tasks.quality import ON_A_CURVE, summaries
 from cogassay.validation import figures
 from cogassay.validation.origin import Origin, TaskOrFit, Truth, origin_of
 from cogassay.validation.result import Check
@@ -50,15 +51,15 @@ def sweep(
     grids = {name: _values(truth, name, values) for name in names}
     origin.check_size(n)
 
-    shapes, scores = {}, {}
+    (enlarged, people), shapes, scores = _enlarged(origin, n), {}, {}
     with showing(progress) as report:
         for name, grid in grids.items():
             for value in grid:
                 report(f"{name} = {value:g}")
-                studies = list(_simulated(origin, truth.position(name), value, n, seed))
-                shares = pd.concat(map(curves, studies)).groupby(POINT, sort=False)["share"]
+                study = _simulated(enlarged, truth.position(name), value, people, seed)
+                shares = curves(study).groupby(POINT, sort=False)["share"]
                 shapes[name, value] = shares.agg(share="mean", se="sem", n="size")
-                every = pd.concat(summaries(study).drop(columns=WHO) for study in studies)
+                every = summaries(study).drop(columns=WHO)
                 scores[name, value] = every.select_dtypes("number").mean().dropna().rename_axis("score")
     tables = {
         "sweep": pd.concat(shapes, names=["parameter", "value"]).reset_index(),
@@ -92,19 +93,27 @@ def _values(truth: Truth, name: str, given: Sequence[float] | None) -> list[floa
     return sorted(set(map(float, given)))
 
 
-def _simulated(origin: Origin, at: int, value: float, n: int, seed: int) -> Iterator[Trials]:
-    """Every value meets the same people and the same luck. A real schedule is repeated to reach `n`."""
+def _enlarged(origin: Origin, n: int) -> tuple[Origin, int]:
+    """A real schedule is repeated to reach `n` people. Returns their number too."""
+    if not origin.schedule:
+        return origin, n
+    table, size = origin.schedule.table, len(origin.schedule.participants)
+    copies = [table.assign(participant=f"{copy}:" + table["participant"]) for copy in range(-(-n // size))]
+    schedule = replace(origin.schedule, table=pd.concat(copies, ignore_index=True))
+    return replace(origin, schedule=schedule), size * len(copies)
+
+
+def _simulated(origin: Origin, at: int, value: float, n: int, seed: int) -> Trials:
+    """Every value meets the same people and the same luck."""
     truth, rng = origin.first, np.random.default_rng(seed)
-    size = len(origin.schedule.participants) if origin.schedule else n
-    for _ in range(-(-n // size)):
-        parameters = truth.natural(truth.draw(rng, size))
-        parameters[:, at] = value
-        yield from origin.simulate(truth.model, [parameters[None]], [rng])
+    parameters = truth.natural(truth.draw(rng, n))
+    parameters[:, at] = value
+    return origin.simulate(truth.model, [parameters[None]], [rng])[0]
 
 
 def _shown(tables: Mapping[str, pd.DataFrame], name: str) -> str:
     """The task's scores, but for the numbered points of curves. Without any, the mean of each curve."""
-    scores = tables["sweep_scores"].loc[lambda t: ~t["score"].astype(str).str.contains(r"_\d+$")]
+    scores = tables["sweep_scores"].loc[lambda t: ~t["score"].astype(str).str.contains(ON_A_CURVE)]
     rows = scores if len(scores) else tables["sweep"].rename(columns={"curve": "score", "share": "mean"})
     wide = rows[rows["parameter"] == name].pivot_table("mean", "score", "value", sort=False)
     return text_table(wide.rename(columns="{:g}".format).rename_axis(f"{name} =").reset_index(), "{:z.2f}")

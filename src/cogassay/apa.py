@@ -2,6 +2,7 @@
 
 import math
 
+ALPHA = 0.05  # below which a p is called significant
 # These cannot exceed 1, so they lose the zero before the decimal point.
 BOUNDED = {"r", "rₛ", "rank-biserial r", "partial η²", "R²", "V", "ICC", "α", "RMSEA", "CFI", "SRMR", "ε"}
 THREE_DECIMALS = {"RMSEA", "CFI", "SRMR"}
