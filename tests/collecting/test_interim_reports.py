@@ -10,6 +10,9 @@ ASKED = (
     .replace("bonus =", "#")
     .replace("{ active = 21, control = 14 }", "0")
     + """
+[participants]
+describe = "gain"
+
 [variables]
 gain = "phq9_session2 - phq9_session1"
 
@@ -39,6 +42,7 @@ def test_a_hypothesis_waits_for_its_data_and_an_erased_person_leaves_the_results
     report = run()
     assert [answer.verdict for answer in report.answers] == ["Not tested yet"]
     assert "There are no answers or ratings for hamd17 yet." in report.cautions
+    assert any(text.startswith("The characteristics cannot be worked out yet") for text in report.cautions)
     assert "Still taking part: 4" in (out / "figures" / "consort.svg").read_text(encoding="utf-8")
     assert naming(people[0])
 

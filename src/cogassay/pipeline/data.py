@@ -1,6 +1,7 @@
 """A study's data: read, scored, and with its exclusions made."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +25,7 @@ from cogassay.pipeline.variables import (
 from cogassay.storage.collected import Collected, read_collected
 from cogassay.study.collecting.scoring import columns_of
 from cogassay.study.file import Study, at_key
+from cogassay.study.options import as_keys
 from cogassay.study.people import Exclusion
 from cogassay.tables import read_table
 from cogassay.tables.sources import ORIGIN
@@ -70,7 +72,7 @@ class Data:
             with at_key(f"exclusions[{position + 1}]"):
                 self._exclude(position, rule)
         if study.factors:
-            with at_key("factors"):
+            with at_key("factors"), self.once_there_are_data("The factors"):
                 model = stats.cfa(among(self.people, study.factors.where), study.factors.indicators)
                 self.factors, self.people = model.table, merged(self.people, model.scores(self.people))
         self.scores = {name: _scores(trials) for name, trials in self.trials.items()}
@@ -89,6 +91,16 @@ class Data:
     def under_way(self) -> bool:
         """Whether people are still taking part, so that a hypothesis may have to wait for its data."""
         return self.collected is not None and bool((self.collected.flow["status"] == "ongoing").any())
+
+    @contextmanager
+    def once_there_are_data(self, what: str) -> Iterator[None]:
+        """While the study is under way, what cannot be done yet is a caution, and no error."""
+        try:
+            yield
+        except InputError as error:
+            if not self.under_way:
+                raise
+            self.cautions.append(f"{what} cannot be worked out yet. {as_keys(str(error))}")
 
     def sessions(self, task: str) -> list[str]:
         return in_order(self.trials[task].table["session"], self.study.baseline)
@@ -144,12 +156,8 @@ class Data:
                 )
         with at_key("variables"):
             for name, formula in study.variables.items():
-                try:
+                with self.once_there_are_data(f"The variable {name}"):
                     people = computed(people, {name: formula})
-                except InputError:
-                    if not self.under_way:
-                        raise
-                    self.cautions.append(f"The variable {name} = {formula} cannot be worked out yet.")
         return people
 
     def _check_identifiers(self, task: str, known: pd.Index) -> None:

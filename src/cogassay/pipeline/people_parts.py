@@ -6,6 +6,7 @@ import pandas as pd
 
 from cogassay import stats
 from cogassay.pipeline.data import Data
+from cogassay.pipeline.variables import require
 from cogassay.report import participants
 from cogassay.report.parts import Part
 from cogassay.report.words import Labels, group_label
@@ -18,12 +19,13 @@ def people_parts(data: Data) -> Iterator[Part]:
     counts = {} if data.groups is None else data.groups.value_counts(sort=False).to_dict()
     sizes = {label(group_label(str(roles.group), level)): n for level, n in counts.items()}
     sample = participants.sample(sizes, people.reset_index(), data.flow)
-    sample.cautions += data.cautions
+    sample.cautions = data.cautions  # which later steps may add to
     yield sample
     if study.exclusions:
         yield participants.exclusions([rule.reason for rule in study.exclusions], data.excluded)
     if roles.describe:
-        with at_key("participants.describe"):
+        with at_key("participants.describe"), data.once_there_are_data("The characteristics"):
+            require(people, roles.describe)
             yield from _described(data, label)
     if data.consistency:
         yield participants.questionnaires(pd.concat(data.consistency, ignore_index=True), label)

@@ -19,6 +19,7 @@ from cogassay.pipeline.fits import Fits, Fitted, Tables
 from cogassay.pipeline.routes import Route
 from cogassay.pipeline.variables import computed, require
 from cogassay.study.file import at_key
+from cogassay.validation.agreement import FEWEST
 
 
 class Rehearsal(Fits):
@@ -38,12 +39,14 @@ class Rehearsal(Fits):
 
     def check(self) -> None:
         study = self.data.study
-        with at_key("participants"):
-            require(self.data.people, [*study.participants.describe, *study.participants.impute_from])
         for task in self.data.trials:
             with at_key(f"tasks.{task}"):
                 self._check_task(task)
-        for number, question in enumerate(() if self.data.under_way else study.hypotheses, start=1):
+        if self.data.under_way:
+            return
+        with at_key("participants"):
+            require(self.data.people, study.participants.impute_from)
+        for number, question in enumerate(study.hypotheses, start=1):
             with at_key(f"hypotheses[{number}]"):
                 examine(question, self)
 
@@ -59,10 +62,12 @@ class Rehearsal(Fits):
         for name in entry.recovery_models:
             if name not in models:
                 raise unknown("fitted model", name, models)
+        if entry.reliability and len(routes[0].trials.participants) < FEWEST and not self.data.under_way:
+            raise InputError(f"Reliability needs at least {FEWEST} participants.")
         for route in routes:
             check_priors(route.models, route.recipe.priors, route.recipe.prior)
             self.fitted(route, route.models)
-            if entry.changes:
+            if entry.changes and not self.data.under_way:
                 self.changes(route, model)
             if route.published and route.published.average and len(route.models) < 2:
                 raise InputError("average = true needs several models.")

@@ -34,7 +34,7 @@ class TaskParts:
         self.report, self.seed = prefixed(fits.report, name), fits.data.study.seed
         self.baseline = fits.data.sessions(name)[0]
 
-    def __iter__(self) -> Iterator[Callable[[], Part]]:
+    def __iter__(self) -> Iterator[Callable[[], Part | None]]:
         """Each makes one part, and they may run side by side."""
         yield from (self._comparison, self._behaviour)
         yield from [self._changes] * bool(self.entry.changes)
@@ -60,9 +60,14 @@ class TaskParts:
             )
         return part
 
-    def _changes(self) -> Part:
-        model = self.fits.model(self.name, changed_by(self.entry.changes))
-        routes = [self.fits.changes(route, model).compared(route) for route in self.fits.routes(self.name)]
+    def _changes(self) -> Part | None:
+        model, routes = self.fits.model(self.name, changed_by(self.entry.changes)), []
+        with self.data.once_there_are_data(f"The changes in {self.label(self.name)}"):
+            routes = [
+                self.fits.changes(route, model).compared(route) for route in self.fits.routes(self.name)
+            ]
+        if not routes:
+            return None
         question = f"What changes between sessions ({self.label(self.name)})?"
         return comparison(
             f"{self.name}_change_", f"{self.label(self.name)}, change between sessions", question, routes
@@ -151,7 +156,9 @@ class TaskParts:
             found = reliability(route.trials, model, progress=prefixed(self.report, "reliability"), **options)
             return dict(found.tables), list(found.notes)
 
-        tables, notes = self.fits.remembered(["reliability", route.trials, model, options], compute)
+        tables, notes = dict[str, pd.DataFrame](), list[str]()
+        with self.data.once_there_are_data(f"The reliability of {self.label(self.name)}"):
+            tables, notes = self.fits.remembered(["reliability", route.trials, model, options], compute)
         part = checks.reliability(self.name, tables, self.label)
         part.notes += notes
         return part
