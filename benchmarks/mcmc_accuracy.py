@@ -1,7 +1,7 @@
 """MCMC on real data: agreement with hBayesDM, convergence by default, and LOO against refitting.
 
 python benchmarks/mcmc_accuracy.py hbayesdm
-python benchmarks/mcmc_accuracy.py convergence [DATA_SET...]
+python benchmarks/mcmc_accuracy.py convergence [DATA_SET[:MODEL]...]
 python benchmarks/mcmc_accuracy.py loo
 """
 
@@ -40,9 +40,9 @@ def _agreement(rows):
 
 
 def convergence(*names):
-    for name in names or DATA_SETS:
+    for name, *models in (name.split(":") for name in names or DATA_SETS):
         trials = read_data_set(name, SHARED)
-        for model in cogassay.get_models(trials.task):
+        for model in models or cogassay.get_models(trials.task):
             started = time.process_time()
             fit = cogassay.fit(trials, model, method="mcmc", progress=False)
             rows = pd.concat([fit.population, fit.participants])
