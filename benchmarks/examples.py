@@ -79,7 +79,12 @@ def one_study(name: str, seed: int) -> tuple[dict[str, str], float]:
         tasks = {task: study.tasks[task].model_copy(update=quick) for task in case.models}
         fits = Fits(Data(study.model_copy(update={"tasks": tasks})), Steps(Path(folder)), silent)
         question = study.hypotheses[case.hypothesis - 1]
-        only = {"outcomes": (case.outcome,), "method": None, "populations": question.populations[:1]}
+        only = {
+            "outcomes": (case.outcome,),
+            "method": None,
+            "tolerance": None,
+            "populations": question.populations[:1],
+        }
         findings = examine(question.model_copy(update=only), fits).findings
         return {task: fits.main(task).best for task in tasks}, findings.set_index("term").at[case.term, "p"]
 

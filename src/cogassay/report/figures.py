@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
 from scipy import special
 
 from cogassay import plotting
 from cogassay.plotting import FAINT, INK, SLANTED, finished, look, panels
 
 ZERO: dict[str, Any] = {"color": FAINT, "linewidth": 0.7, "zorder": 0}
+LONG_TAIL = 15  # times the median, beyond which the largest value would squash all the others
 KEYS = ["panel", "x", "series"]
 
 
@@ -40,6 +42,10 @@ def dots(points: pd.DataFrame, centres: pd.DataFrame | None = None, measure: str
             label = level if apart and len(series) > 1 else None
             limits = mean["lower"], mean["upper"]
             plotting.estimates(axes, mean["at"], mean["estimate"], limits, label, **style)
+        values = points.loc[points["panel"] == name, "value"]
+        if not measure and values.min() > 0 and values.max() > LONG_TAIL * values.median():
+            axes.set(yscale="log", ylim=(values.min() / 1.5, values.max() * 1.5))
+            axes.yaxis.set(major_formatter="{x:g}", minor_locator=NullLocator())
         crowded = len(places) * max(map(len, places)) > min(45, 80 / columns)
         axes.set_xticks(range(len(places)), map(_short, places), **(SLANTED if crowded else {}))
         axes.set(title=name, xlim=(-0.55, len(places) - 0.45))
