@@ -76,12 +76,13 @@ def test_leave_one_out_is_that_of_quadrature(quadrature):
     _, _, posterior, marginal, _ = quadrature
     exact = -np.log(np.einsum("ab,abn->n", posterior, 1 / marginal))
     trials = cogassay.read(COIN, tosses(HEADS))
-    loo = cogassay.fit(trials, BIAS, method="mcmc", draws=500, progress=False).loo
-    np.testing.assert_allclose(loo["elpd"], exact, atol=0.15)
+    loo = cogassay.fit(trials, BIAS, method="mcmc", draws=1000, progress=False).loo
+    # The fifth person's Pareto k is about 0.7: even exact, independent draws miss theirs by up to 0.25.
+    np.testing.assert_array_less(np.abs(loo["elpd"] - exact), [0.15, 0.05, 0.05, 0.05, 0.3, 0.05])
     assert (loo["conditional_elpd"] > exact - 1).all()
     sampler = Sampler(posterior_of(trials, BIAS, draws=100))
     np.testing.assert_allclose(
-        [refit(sampler, index, draws=300) for index in (0, 4)], exact[[0, 4]], atol=0.15
+        [refit(sampler, index, draws=500) for index in (0, 4)], exact[[0, 4]], atol=0.15
     )
 
 
