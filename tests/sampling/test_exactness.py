@@ -76,9 +76,9 @@ def test_leave_one_out_is_that_of_quadrature(quadrature):
     _, _, posterior, marginal, _ = quadrature
     exact = -np.log(np.einsum("ab,abn->n", posterior, 1 / marginal))
     trials = cogassay.read(COIN, tosses(HEADS))
-    loo = cogassay.fit(trials, BIAS, method="mcmc", draws=1000, progress=False).loo
-    # The fifth person's Pareto k is about 0.7: even exact, independent draws miss theirs by up to 0.25.
-    np.testing.assert_array_less(np.abs(loo["elpd"] - exact), [0.15, 0.05, 0.05, 0.05, 0.3, 0.05])
+    # The fifth person's weights have a long tail (Pareto k about 0.7), which takes long chains to visit.
+    loo = cogassay.fit(trials, BIAS, method="mcmc", draws=4000, progress=False).loo
+    np.testing.assert_array_less(np.abs(loo["elpd"] - exact), [0.15, 0.05, 0.05, 0.05, 0.15, 0.05])
     assert (loo["conditional_elpd"] > exact - 1).all()
     sampler = Sampler(posterior_of(trials, BIAS, draws=100))
     np.testing.assert_allclose(

@@ -13,7 +13,8 @@ from cogassay.inference.sampling.sampler import Sampler
 from cogassay.progress import Report
 
 HIGH_K = 0.7
-REFIT_DRAWS = 120
+REFIT_DRAWS, MOST_ROUNDS = 120, 12  # a chain and round
+REFIT_ERROR, DRAWS_AN_ESS = 0.1, 4  # the aim for a log density, and a cautious allowance for slow mixing
 
 
 class Loo(NamedTuple):
@@ -53,8 +54,13 @@ def refit(sampler: Sampler, index: int, draws: int = REFIT_DRAWS) -> float:
     others = sampler.without(index)
     for steps in (15, 25):
         others.tune(others.run(steps).draws)
-    vectors = others.run(draws).draws.vectors
-    estimates = sampler.log_marginal(index, vectors.reshape(-1, vectors.shape[-1]))
+    estimates = np.empty(0)
+    for _ in range(MOST_ROUNDS):  # an outlier's density comes from rare populations, and so takes more draws
+        vectors = others.run(draws).draws.vectors
+        estimates = np.append(estimates, sampler.log_marginal(index, vectors.reshape(-1, vectors.shape[-1])))
+        shares = special.softmax(estimates)
+        if DRAWS_AN_ESS * (shares @ shares - 1 / len(shares)) < REFIT_ERROR**2:
+            break
     return float(special.logsumexp(estimates) - np.log(len(estimates)))
 
 
