@@ -1,8 +1,13 @@
+from dataclasses import asdict
+
 import numpy as np
+import pandas as pd
 import pytest
 from command_line import run
 
 import cogassay
+from cogassay.inference.plan import Options
+from cogassay.report.models import Compared, comparison
 
 
 @pytest.mark.parametrize("options", [[], ["--change", "each or +loss_aversion,-inverse_temperature"]])
@@ -36,3 +41,18 @@ def test_a_failing_report_never_loses_the_fit(data, tmp_path, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         run("fit", "gambling", data / "trials.csv", "--model", "no_risk_aversion", "--out", tmp_path)
     assert cogassay.load(tmp_path).best == "no_risk_aversion"
+
+
+def test_looic_summed_over_groups_stands_beside_a_default_route_that_has_none():
+    by_em = pd.DataFrame(
+        {"model": ["a", "b"], "session": "1", "ibic": [10.0, 30.0], "n": 9, "converged": True}
+    )
+    by_em = by_em.assign(ibic_mcse=0.1, ibic_difference=[0.0, 20.0], ibic_difference_se=[0.0, 2.0])
+    apart = pd.concat(
+        by_em.assign(group=group, looic=looic) for group, looic in [("x", [5, 6]), ("y", [9, 4])]
+    )
+    options = asdict(Options())
+    routes = [Compared("Default", by_em, options, []), Compared("Published", apart, options, [])]
+    part = comparison("", "task", "Which?", routes)
+    assert "By LOOIC (published), b leads instead." in part.answer.sentences
+    assert [axes.get_title() for axes in part.blocks[0].draw().axes] == ["iBIC", "LOOIC"]

@@ -92,19 +92,24 @@ class Fits:
         """The tables of one fit; or with a prior for each group, of each group's fit, marked by `group`."""
         parts, notes = dict[str, list[pd.DataFrame]](), []
         for group, own in route.samples(self.data.groups).items():
-
-            def compute(own: Route = own) -> tuple[Tables, list[str]]:
-                result = self._fit(own, models, change)
-                return dict(result.tables), result.notes
-
-            options = asdict(own.options(models, change))
-            tables, remarks = self.steps.remembered([own.trials, models, options, own.tolerance], compute)
+            tables, remarks = self.together(own, models, change)
             notes += [f"{group}: " * bool(group) + note for note in remarks]
             for name, table in tables.items():
                 parts.setdefault(name, []).append(table.assign(group=group) if group else table)
-        return Fitted(
-            {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}, options, notes
-        )
+        whole = {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
+        return Fitted(whole, asdict(route.options(models, change)), notes)
+
+    def together(
+        self, route: Route, models: Sequence[Model], change: Sequence[str] = ()
+    ) -> tuple[Tables, list[str]]:
+        """The tables and notes of all the route's participants in one population."""
+
+        def compute() -> tuple[Tables, list[str]]:
+            result = self._fit(route, models, change)
+            return dict(result.tables), result.notes
+
+        options = asdict(route.options(models, change))
+        return self.steps.remembered([route.trials, models, options, route.tolerance], compute)
 
     def estimates(self, route: Route, model: Model) -> pd.DataFrame:
         """Each participant's parameters in each session, with the task's derived quantities."""

@@ -108,7 +108,15 @@ def _jobs(study: Study, fits: Fits) -> list[Job]:
     tasks = {f"tasks.{task}": task for task in fits.data.trials}
     # The long fits that the parts wait for come first, so that they overlap.
     return [
-        *((key, partial(fits.compared, route)) for key, task in tasks.items() for route in fits.routes(task)),
+        *(
+            (
+                key,
+                partial(fits.together, sample, route.models) if route.published else partial(fits.main, task),
+            )
+            for key, task in tasks.items()
+            for route in fits.routes(task)
+            for sample in route.samples(fits.data.groups).values()
+        ),
         *((key, job) for key, task in tasks.items() for job in TaskParts(task, fits)),
         *(
             (f"hypotheses[{at}]", partial(tested, at, one))

@@ -147,7 +147,8 @@ def _picture(stem: str, rows: pd.DataFrame) -> Picture:
     for criterion, name in CRITERIA.items():
         if criterion in rows:
             own = rows.dropna(subset=criterion)
-            gap, error = own[f"{criterion}_difference"], own[f"{criterion}_difference_se"]
+            # Sums over groups that were fitted apart have no standard error.
+            gap, error = own[f"{criterion}_difference"], own.get(f"{criterion}_difference_se", float("nan"))
             panel = name + (", session " + own["session"] if rows["session"].nunique() > 1 else "")
             columns = {"label": own["name"], "panel": panel, "series": own["route"], "estimate": gap}
             parts.append(pd.DataFrame(columns | {"lower": gap - 2 * error, "upper": gap + 2 * error}))

@@ -13,7 +13,7 @@ from cogassay.inference.sampling.sampler import Sampler
 from cogassay.progress import Report
 
 HIGH_K = 0.7
-REFIT_DRAWS, MOST_ROUNDS = 120, 12  # a chain and round
+REFIT_DRAWS, MOST_ROUNDS = 120, 4  # a chain and round
 REFIT_ERROR, DRAWS_AN_ESS = 0.1, 4  # the aim for a log density, and a cautious allowance for slow mixing
 
 
