@@ -1,18 +1,13 @@
-"""Time hierarchical fits of simulated studies: whole commands, a large study, and other tools side by side.
+"""Time a hierarchical fit of a simulated bandit study, beside other tools.
 
-    python benchmarks/em_speed.py [--only commands|scale|peers] [--n 195]
+    python benchmarks/em_speed.py [--n 195]
 
 The peers need numba and cpm-toolbox beside cogassay, in a throw-away environment: see README.md here.
 """
 
 import argparse
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,12 +15,6 @@ import pandas as pd
 import cogassay
 from cogassay.tables import text_table
 
-MODELS = {
-    "bandit": "lapse",
-    "gambling": "prospect",
-    "gonogo": "two_pavlovian",
-    "pruning": "pruning_pavlovian",
-}
 CPM_CHAINS = 4  # its default
 
 
@@ -36,40 +25,11 @@ def timed(function, *arguments, **keywords):
     return result, time.perf_counter() - clock, time.process_time() - cpu
 
 
-def command(cache, *arguments):
-    """Seconds and peak gigabytes of one command in a new process."""
-    environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": str(cache)}
-    words, start = [sys.executable, "-m", "cogassay", *map(str, arguments)], time.perf_counter()
-    process = subprocess.Popen(words, env=environment, stdout=subprocess.DEVNULL)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        sys.exit(f"This failed: {' '.join(words)}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1e6
-
-
-def cold_and_warm(folder, task, n):
-    trials, model = folder / f"{task}{n}.csv", MODELS[task]
-    command(folder / "simulation", "simulate", task, "--model", model, "--n", n, "--out", trials)
-    fit = (tempfile.mkdtemp(dir=folder), "fit", task, trials, "--model", model, "--out", folder / "fit")
-    (cold, peak), (warm, _) = command(*fit), command(*fit)
-    return {"task": task, "model": model, "n": n, "cold_s": cold, "warm_s": warm, "peak_gb": peak}
-
-
 def api_seconds(trials, model, **options):
     """The median over three seeds, once the model is compiled. Returns a fit too."""
     cogassay.fit(trials.where(trials.table.index < 500), model, progress=False, **options)
     runs = [timed(cogassay.fit, trials, model, seed=seed, progress=False, **options) for seed in (1, 2, 3)]
     return sorted(runs, key=lambda run: run[1])[1]
-
-
-def commands(studies):
-    with tempfile.TemporaryDirectory() as folder:
-        # First, while this process is small: a child's peak memory starts from its parent's.
-        rows = [cold_and_warm(Path(folder), task, n) for task, n in studies]
-        for row in rows:
-            trials = cogassay.read(row["task"], Path(folder, f"{row['task']}{row['n']}.csv"))
-            row["rows"], row["api_s"] = len(trials.table), api_seconds(trials, row["model"])[1]
-    return pd.DataFrame(rows)
 
 
 def integrator(trials):
@@ -133,15 +93,8 @@ def peers(n):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--only", choices=["commands", "scale", "peers"])
     parser.add_argument("--n", type=int, default=195)
-    asked = parser.parse_args()
-    studies = [(task, asked.n) for task in MODELS] * (asked.only in (None, "commands"))
-    studies += [("bandit", 2000)] * (asked.only in (None, "scale"))
-    if studies:
-        print(text_table(commands(studies), "{:.2f}"), end="\n\n", flush=True)
-    if asked.only in (None, "peers"):
-        print(text_table(peers(asked.n), "{:.2f}"))
+    print(text_table(peers(parser.parse_args().n), "{:.2f}"))
 
 
 if __name__ == "__main__":
