@@ -7,6 +7,7 @@ from command_line import run
 
 import cogassay
 from cogassay.inference.plan import Options
+from cogassay.report.figures import dots
 from cogassay.report.models import Compared, comparison
 
 
@@ -56,3 +57,11 @@ def test_looic_summed_over_groups_stands_beside_a_default_route_that_has_none():
     part = comparison("", "task", "Which?", routes)
     assert "By LOOIC (published), b leads instead." in part.answer.sentences
     assert [axes.get_title() for axes in part.blocks[0].draw().axes] == ["iBIC", "LOOIC"]
+
+
+def test_a_long_tail_gets_a_logarithmic_axis_and_a_geometric_mean():
+    values = {"long": [0.1, 1, 1, 10, 1e5], "short": [-1, 0, 1, 2, 3]}
+    points = pd.DataFrame(values).melt(var_name="panel").assign(x="all", series="all")
+    long, short = dots(points).axes
+    assert (long.get_yscale(), short.get_yscale()) == ("log", "linear")
+    assert [axes.lines[0].get_ydata()[0] for axes in (long, short)] == pytest.approx([10, 1])

@@ -24,9 +24,9 @@ def dots(points: pd.DataFrame, centres: pd.DataFrame | None = None, measure: str
     """
     names, places, series = (list(points[key].unique()) for key in KEYS)
     apart = not (points["x"] == points["series"]).all()
-    summary = (
-        _means(points) if centres is None else pd.concat([centres, _means(points)]).drop_duplicates(KEYS)
-    )
+    values = points.groupby("panel")["value"]
+    logged = (values.min() > 0) & (values.max() > LONG_TAIL * values.median()) & (not measure)
+    summary = pd.concat([centres, _means(points, logged)]).drop_duplicates(KEYS)
     columns = min(len(names), 3 if len(names) in (5, 6, 9) else 4)
     figure, grid = panels(len(names), columns, 2.1, share_y=bool(measure))
     width = 0.7 / (len(series) if apart else 1)
@@ -42,13 +42,13 @@ def dots(points: pd.DataFrame, centres: pd.DataFrame | None = None, measure: str
             label = level if apart and len(series) > 1 else None
             limits = mean["lower"], mean["upper"]
             plotting.estimates(axes, mean["at"], mean["estimate"], limits, label, **style)
-        values = points.loc[points["panel"] == name, "value"]
-        if not measure and values.min() > 0 and values.max() > LONG_TAIL * values.median():
-            axes.set(yscale="log", ylim=(values.min() / 1.5, values.max() * 1.5))
+        if logged[name]:
+            axes.set_yscale("log")
             axes.yaxis.set(major_formatter="{x:g}", minor_locator=NullLocator())
         crowded = len(places) * max(map(len, places)) > min(45, 80 / columns)
         axes.set_xticks(range(len(places)), map(_short, places), **(SLANTED if crowded else {}))
-        axes.set(title=name, xlim=(-0.55, len(places) - 0.45))
+        geometric = logged[name] and (centres is None or name not in set(centres["panel"]))
+        axes.set(title=name + " (geometric means)" * bool(geometric), xlim=(-0.55, len(places) - 0.45))
         if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
             axes.set_ylabel(measure)
     return finished(figure)
@@ -68,7 +68,7 @@ def scatter(points: pd.DataFrame) -> Figure:
             axes.plot(
                 ends, np.polynomial.Polynomial.fit(own["x"], own["y"], 1)(ends), color=INK, linewidth=0.9
             )
-        axes.set(xlabel=predictor, ylabel=outcome)
+        axes.set(xlabel=predictor, ylabel=textwrap.fill(outcome, 18 if len(pairs) > 2 else 30))
     return finished(figure)
 
 
@@ -93,10 +93,17 @@ def forest(rows: pd.DataFrame, measure: str) -> Figure:
     return finished(figure)
 
 
-def _means(points: pd.DataFrame) -> pd.DataFrame:
-    cells = points.groupby(KEYS, sort=False)["value"].agg(estimate="mean", se="sem", n="count").reset_index()
-    reach = special.stdtrit(cells["n"] - 1, 0.975) * cells["se"]
-    return cells.assign(lower=cells["estimate"] - reach, upper=cells["estimate"] + reach)
+def _means(points: pd.DataFrame, logged: pd.Series) -> pd.DataFrame:
+    """With their intervals. In the panels that are `logged`, they are geometric."""
+    values, on_log = points["value"].to_numpy(float, copy=True), logged[points["panel"]].to_numpy()
+    values[on_log] = np.log(values[on_log])
+    cells = points.assign(value=values).groupby(KEYS, sort=False)["value"]
+    means = cells.agg(estimate="mean", se="sem", n="count").reset_index()
+    reach = special.stdtrit(means["n"] - 1, 0.975) * means["se"]
+    means = means.assign(lower=means["estimate"] - reach, upper=means["estimate"] + reach)
+    back = logged[means["panel"]].to_numpy(), ["estimate", "lower", "upper"]
+    means.loc[back] = np.exp(means.loc[back])
+    return means
 
 
 def _short(label: str) -> str:
