@@ -32,6 +32,7 @@ def test_a_participant_completes_a_study_and_it_makes_a_report(new_page, tmp_pat
     lab = Lab(study := write_study(tmp_path, tomli_w.dumps(STUDY), WORDING.replace(screening, "")))
     link, page, records = lab.invite().link, new_page(), {}
     with in_background(lab.app) as origin:
+        page.clock.resume()  # a form that is handed in before its last answer is saved waits on a timer
         page.goto(origin + link)
         follow(page, "form button")
         for statement in page.locator("[name=agreed]").all():
@@ -41,6 +42,8 @@ def test_a_participant_completes_a_study_and_it_makes_a_report(new_page, tmp_pat
         for item, answer in ANSWERS.items():
             page.locator(f"[name='{item}'][value='{answer}']").press("Space")
         page.locator("#questions button").press("Enter")
+        page.locator(".steps a").wait_for()
+        (page := new_page()).goto(origin + link)
         for _ in MODELS:
             page.locator(".steps a").wait_for()
             follow(page, ".steps a")
