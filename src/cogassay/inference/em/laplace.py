@@ -7,7 +7,6 @@ average likelihood of 2,000 draws from the fitted population.
 import numpy as np
 from scipy import special
 
-from cogassay.errors import InputError
 from cogassay.inference.em.bank import Bank, statistics_of
 from cogassay.inference.em.importance import Estimate
 from cogassay.inference.em.modes import climb
@@ -24,10 +23,6 @@ MOST_ROUNDS = 500
 
 
 def fit_laplace(cohort: Cohort, population: Population, rng: np.random.Generator, report: Report) -> Estimate:
-    if cohort.layout.shifts:
-        raise InputError(
-            "--method laplace fits only the published change models: add --change-form published."
-        )
     count, vector = len(cohort.participants), population.start()
     everyone = np.arange(count)
     starts = rng.standard_normal((count, 8, population.size))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from cogassay.inference.em.points import lattice, student, student_log_density
 from cogassay.inference.em.warp import Affine, Warp
@@ -84,10 +83,3 @@ def proposals(
     if peaks is None:
         return [mixture(np.ones(len(normal.mean), bool), wide)]
     return [mixture(~peaks.who, wide), mixture(peaks.who, wide, Component(peaks.shape, 1.2, FROM_PEAK))]
-
-
-def log_student(squared_radius: np.ndarray, size: int, freedom: int = 8) -> np.ndarray:
-    """The log-density of a standard multivariate t."""
-    constant = special.gammaln((freedom + size) / 2) - special.gammaln(freedom / 2)
-    constant -= size / 2 * np.log(freedom * np.pi)
-    return float(constant) - (freedom + size) / 2 * np.log(1 + squared_radius / freedom)
