@@ -45,6 +45,13 @@ def test_a_write_replaces_only_its_own_files(tmp_path):
     assert contents(tmp_path) == {"a": "new", "c": "made", "notes": "mine"}
 
 
+def test_a_stale_name_may_be_another_spelling_of_a_new_one(tmp_path):
+    """As A.csv is of a.csv, on Windows and macOS."""
+    write_folder(tmp_path, {"a": "old"})
+    write_folder(tmp_path, {"a": "new"}, stale=["./a"])
+    assert contents(tmp_path) == {"a": "new"}
+
+
 def test_a_failed_write_changes_nothing(tmp_path):
     write_folder(tmp_path, {"a": "old", "b": "old"})
     for folder in (tmp_path, tmp_path / "new" / "results"):

@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "undefined"})
-# A spreadsheet would run such a cell as a formula. It is written behind one more apostrophe.
-FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 def distinct(column: pd.Series) -> tuple[np.ndarray, list[Any]]:

@@ -17,10 +17,11 @@ import python_calamine
 from bs4.dammit import UnicodeDammit
 
 from cogassay.errors import InputError, listed
-from cogassay.tables.cells import FORMULA, each, text
+from cogassay.tables.cells import each, text
 from cogassay.tables.headers import header_key
 from cogassay.tables.numbers import number
 from cogassay.tables.sources import WORKBOOKS, check_size
+from cogassay.tables.spreadsheets import unguarded
 
 TOP_ROWS = 50  # how far down a header may be
 DAMAGED = (
@@ -152,10 +153,5 @@ def _delimited(content: str, expected: Collection[str]) -> tuple[pd.DataFrame, s
             f"Give every column a header, and put quotes around any value that contains '{mark}'."
         )
     if re.search(r"'\s*[=+\-@]", content):
-        cells, header = cells.map(_unguarded), [_unguarded(name) for name in header]
+        cells, header = cells.map(unguarded), [unguarded(name) for name in header]
     return cells.set_axis(header, axis="columns"), "," if mark == ";" else "."
-
-
-def _unguarded(cell: Any) -> Any:
-    """Undo the apostrophe that keeps a spreadsheet from running a cell."""
-    return cell[1:] if isinstance(cell, str) and cell.startswith("'") and FORMULA.match(cell) else cell

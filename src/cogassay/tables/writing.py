@@ -1,35 +1,21 @@
-"""Writing results, so that a spreadsheet shows them safely and a failure never leaves half of them."""
+"""Writing results, so that a failure never leaves half of them."""
 
 import contextlib
 import json
 import os
-import tempfile
+import secrets
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
 import pandas as pd
 
 from cogassay.errors import InputError
-from cogassay.tables.cells import FORMULA
-from cogassay.tables.numbers import PLAIN
+from cogassay.tables.spreadsheets import csv_bytes, csv_text
 
 Content: TypeAlias = pd.DataFrame | str | Callable[[Path], None]
-
-
-def _guarded(cell: Any) -> Any:
-    risky = isinstance(cell, str) and FORMULA.match(cell) and not PLAIN.fullmatch(cell)
-    return f"'{cell}" if risky else cell
-
-
-def _csv(frame: pd.DataFrame) -> str:
-    frame = frame.astype(dict.fromkeys(frame.select_dtypes("float32"), float))  # to read back exactly
-    columns = [
-        pd.Series(map(_guarded, column), dtype=object) if column.dtype.kind in "OU" else column
-        for _, column in frame.reset_index(drop=True).items()
-    ]
-    header = [_guarded(name) for name in frame.columns]
-    return pd.DataFrame(dict(enumerate(columns))).to_csv(index=False, header=header, lineterminator="\n")
 
 
 def write_table(frame: pd.DataFrame, destination: str | os.PathLike[str] | TextIO) -> None:
@@ -38,19 +24,7 @@ def write_table(frame: pd.DataFrame, destination: str | os.PathLike[str] | TextI
         path = Path(destination).resolve()
         write_folder(path.parent, {path.name: frame})
     else:
-        destination.write(_csv(frame))
-
-
-def read_result(path: Path, kinds: Mapping[str, str]) -> pd.DataFrame:
-    """A table that `write_table` wrote, exactly as it was, given its columns' NumPy kinds."""
-    as_text = {name: str for name, kind in kinds.items() if kind not in "iub"}
-    table = pd.read_csv(path, encoding="utf-8-sig", usecols=list(kinds), dtype=as_text, keep_default_na=False)
-    for name in as_text:
-        if kinds[name] == "f":  # Python's own parser, unlike older pandas', restores every digit
-            table[name] = pd.Series([float(cell or "nan") for cell in table[name]], dtype=float)
-        else:
-            table[name] = table[name].map(lambda c: c[1:] if c and _guarded(c[1:]) == c else c)
-    return table
+        destination.write(csv_text(frame))
 
 
 def check_writable(folder: str | os.PathLike[str]) -> None:
@@ -62,7 +36,7 @@ def check_writable(folder: str | os.PathLike[str]) -> None:
             raise InputError(
                 f"Cannot write to {folder}: {nearest} is a file, not a folder. Choose another --out."
             )
-        tempfile.TemporaryFile(dir=nearest).close()
+        _scratch_in(nearest).rmdir()
 
 
 def write_folder(
@@ -84,13 +58,16 @@ def write_folder(
         for place in reversed(missing):
             place.mkdir(exist_ok=True)
             undo.callback(place.rmdir)
-        # Inside the folder, so that every move stays on one disk and is a mere renaming.
-        with tempfile.TemporaryDirectory(prefix=".writing-", dir=target) as scratch:
-            new, old = Path(scratch, "new"), Path(scratch, "old")
+        scratch = _scratch_in(target)  # so that every move stays on one disk, and is a mere renaming
+        try:
+            new, old = scratch / "new", scratch / "old"
             for name, content in files.items():
                 _write(new / name, content)
-            replaced = [name for name in dict.fromkeys([*files, *stale]) if (target / name).is_file()]
-            _move_all([(target / n, old / n) for n in replaced] + [(new / n, target / n) for n in files])
+            # Looked for one by one, as two names may be one file where case is ignored.
+            replaced = ((target / n, old / n) for n in [*files, *stale] if (target / n).is_file())
+            _move_all(chain(replaced, ((new / n, target / n) for n in files)))
+        finally:
+            shutil.rmtree(scratch)
         undo.pop_all()
 
 
@@ -116,19 +93,24 @@ def files_in(manifest: Path) -> list[str]:
         return []
 
 
+def _scratch_in(folder: Path) -> Path:
+    """Not by `tempfile`, which on Windows hides results from colleagues and hangs in a forbidden folder."""
+    scratch = folder / f".writing-{secrets.token_hex(4)}"
+    scratch.mkdir()
+    return scratch
+
+
 def _write(path: Path, content: Content) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(content, pd.DataFrame):
-        table = _csv(content)
-        # Excel needs a byte-order mark to see UTF-8, but it trips simpler readers: add it only if it matters.
-        path.write_text(table, encoding="utf-8" if table.isascii() else "utf-8-sig", newline="")
+        path.write_bytes(csv_bytes(content))
     elif isinstance(content, str):
-        path.write_text(content, encoding="utf-8", newline="")
+        path.write_bytes(content.encode())
     else:
         content(path)
 
 
-def _move_all(moves: list[tuple[Path, Path]]) -> None:
+def _move_all(moves: Iterable[tuple[Path, Path]]) -> None:
     """Make every move, or take them all back: Windows refuses to move a file that Excel has open."""
     with contextlib.ExitStack() as undo:
         for origin, destination in moves:

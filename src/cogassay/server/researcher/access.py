@@ -32,7 +32,7 @@ def read_key(path: Path) -> str:
         if not path.exists():
             path.touch(mode=0o600)
             path.write_text(f"{new_secret()}\n")
-        key = path.read_text().strip()
+        key = path.read_text(encoding="utf-8-sig").strip()
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot use the researcher's key in {path}: {error}.") from None
     if len(key) < SHORTEST_KEY:

@@ -15,7 +15,7 @@ from cogassay.storage.agenda import agenda
 from cogassay.storage.bonuses import bonus
 from cogassay.storage.collected import collected
 from cogassay.study.collecting.forms import CONSENT
-from cogassay.tables import write_table
+from cogassay.tables.spreadsheets import csv_bytes
 
 router = keyed_router()
 
@@ -41,7 +41,7 @@ def export(site: Here) -> Response:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, table in tables.items():
-            archive.writestr(f"{name}.csv", _csv(table))
+            archive.writestr(f"{name}.csv", csv_bytes(table))
     return _download(packed.getvalue(), "application/zip")
 
 
@@ -49,7 +49,7 @@ def export(site: Here) -> Response:
 def links(site: Here, request: Request) -> Response:
     with reading(site) as db:
         rows = [(p.id, p.reference, address(site, request) + home(p.link)) for p in people.everyone(db)]
-    return _download(_csv(pd.DataFrame(rows, columns=["participant", "reference", "link"])))
+    return _download(csv_bytes(pd.DataFrame(rows, columns=["participant", "reference", "link"])))
 
 
 @router.get("/bonuses.csv")
@@ -61,17 +61,12 @@ def bonuses(site: Here) -> Response:
             for visit in agenda(db, site.protocol, person)
             if (amount := bonus(db, site.protocol, person, visit)) is not None
         ]
-    return _download(_csv(pd.DataFrame(rows, columns=["participant", "reference", "session", "bonus"])))
+    return _download(csv_bytes(pd.DataFrame(rows, columns=["participant", "reference", "session", "bonus"])))
 
 
 def _agreed_to(shown: str) -> dict[str, str]:
     consent = json.loads(shown)
     return consent | {"statements": "\n".join(consent["statements"])}
-
-
-def _csv(table: pd.DataFrame) -> bytes:
-    write_table(table, text := io.StringIO())
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
 
 
 def _download(content: bytes, kind: str = "text/csv") -> Response:
