@@ -3,6 +3,7 @@
 import contextlib
 import ipaddress
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -67,4 +68,17 @@ def wording(study: StudyFile) -> None:
     print(f"Fill in {path}, then run `cogassay serve {study}`.")
 
 
-COMMANDS = (wording, serve)
+def backup(study: StudyFile, out: Annotated[Path, typer.Option(help="A new file for the copy.")]) -> None:
+    """Copy all that a study has collected into one file, even while its server runs."""
+    from cogassay.storage.backup import back_up
+    from cogassay.study.file import read_study
+    from cogassay.study.protocol import protocol_of
+
+    opened = read_study(study)
+    back_up(protocol_of(opened).database_for(opened), out)
+    print(
+        f"The backup is {out}. It holds participants' links and answers, so keep it as safe as the original."
+    )
+
+
+COMMANDS = (wording, serve, backup)
