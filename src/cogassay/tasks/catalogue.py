@@ -124,6 +124,9 @@ def _run(path: Path) -> dict[str, Any]:
 @lru_cache(maxsize=32)
 def _run_version(path: Path, content: bytes) -> dict[str, Any]:
     """Run a file once for each version of it, so that its models keep their task and their compiled code."""
+    from cogassay.modelling.kernel import on_cpu
+
+    on_cpu()  # or an array at the top of the file would start JAX without what makes the likelihood fast
     try:
         return runpy.run_path(str(path))
     except Exception as error:
