@@ -25,7 +25,7 @@ _HOMES = {
     "inference.result": ["Fit", "load"],
     "inference.scoring": ["score"],
     "inference.analyses.two_step": ["two_step"],
-    "inference.analyses.plausible": ["mediate", "regress"],
+    "inference.analyses.predictors": ["mediate", "regress"],
     "validation.retest": ["reliability"],
     "validation.recovery": ["recover"],
     "validation.predictive": ["predict"],

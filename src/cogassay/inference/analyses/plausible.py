@@ -1,4 +1,4 @@
-"""A fitted parameter as a predictor or mediator, by plausible values.
+"""Plausible values: posterior draws of participants' parameters, as data for another analysis.
 
 The fit's formula holds every other variable of the analysis, the outcome too. Posterior draws are then proper
 imputations of the participants' true values, and Rubin's rules carry their uncertainty into the result.
@@ -17,17 +17,16 @@ from cogassay.inference.analyses.analysis import Analysis, Fitter, prose, proven
 from cogassay.inference.em.importance import TOLERANCE
 from cogassay.inference.estimates.individuals import Reported, reported
 from cogassay.inference.estimates.posterior import Posterior
-from cogassay.inference.hierarchy.formula import column_of, formula_of, with_factors
+from cogassay.inference.hierarchy.formula import formula_of, with_factors
 from cogassay.inference.plan import Options
 from cogassay.modelling.model import Model
 from cogassay.modelling.trials import Trials
 from cogassay.progress import Report, showing
-from cogassay.stats.columns import Names, names
-from cogassay.stats.formula import Formula, parse
+from cogassay.stats.formula import Formula
 from cogassay.tables import Source, read_table
 from cogassay.tasks.catalogue import get_model
 
-IMPUTATIONS, RESAMPLES = 50, 10_000
+IMPUTATIONS = 50
 FEWEST_IMPUTATIONS, MOST_IMPUTATIONS = 10, 1000
 Terms = Sequence[str | Sequence[str]]
 
@@ -38,67 +37,6 @@ class Drawn(NamedTuple):
     options: Options
     converged: bool
     notes: list[str]
-
-
-def mediate(
-    trials: Trials,
-    model: str | Model,
-    treatment: str,
-    mediator: str,
-    outcome: str,
-    *,
-    covariates: Names = (),
-    resamples: int = RESAMPLES,
-    **keywords: Any,
-) -> Analysis:
-    """Does the treatment reach the outcome through `mediator`, a parameter or a change? See `paths`.
-
-    The other keywords are those of `regress`.
-    """
-    study, covariates = PlausibleValues(trials, model, **keywords), names(covariates)
-    if mediator not in study.fitted:
-        raise unknown("parameter", mediator, study.fitted)
-    if both := study.fitted.keys() & {treatment, outcome, *covariates}:
-        raise InputError(f"Only the mediator can be a fitted parameter, not {listed(both)}.")
-    variables = [column_of(treatment), mediator, outcome]
-    each = max(resamples // study.imputations, 100)
-
-    def analysis(table: pd.DataFrame, seed: int) -> stats.Result:
-        return stats.mediation(
-            table,
-            *variables,
-            covariates=list(map(column_of, covariates)),
-            resamples=each,
-            seed=seed,
-            robust=True,
-        )
-
-    return study.run("mediation", "paths", analysis, [mediator], [treatment, outcome, *covariates])
-
-
-def regress(trials: Trials, model: str | Model, formula: str, **keywords: Any) -> Analysis:
-    """Regress on parameters or changes, as in "phq9 ~ loss_aversion + age". See `coefficients`.
-
-    Keywords: `participants`, `session` (where there are several), `imputations`, and the options of `fit`.
-    """
-    study = PlausibleValues(trials, model, **keywords)
-    known = dict.fromkeys([*study.fitted, *([] if study.people is None else study.people), *trials.table])
-    parsed = parse(formula, pd.DataFrame(columns=list(known)))
-    for name in (parsed.outcome, *parsed.factors, *parsed.others):
-        if name not in known:
-            raise unknown("column or parameter", name, known)
-    if parsed.outcome in study.fitted:
-        raise InputError(f"To explain {parsed.outcome} itself, use fit with --formula.")
-    if not (wanted := [name for name in parsed.others if name in study.fitted]):
-        raise InputError(f"The formula's predictors name no fitted parameter: {listed(study.fitted, 30)}.")
-
-    return study.run(
-        "regression",
-        "coefficients",
-        lambda table, _: stats.regression(table, formula, robust=True),
-        wanted,
-        terms_to_draw_with(parsed, wanted),
-    )
 
 
 def terms_to_draw_with(formula: Formula, wanted: Sequence[str]) -> list[tuple[str, ...]]:
