@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from cogassay.errors import InputError
-from cogassay.modelling.kernel import cache_compilation
+from cogassay.modelling.kernel import cache_compilation, on_cpu
 from cogassay.modelling.mistakes import in_brief
 from cogassay.validation.journal import code_fingerprint
 from cogassay.validation.studies import Experiment, Outcome, run_batch
@@ -34,7 +34,7 @@ class Batch(NamedTuple):
 class Pool(NamedTuple):
     executor: Executor | None  # none for this process
     workers: int
-    remote: bool = False
+    cluster: Any = None  # a Dask client
 
     def run(
         self, experiments: Sequence[Experiment], batches: Sequence[Batch]
@@ -43,7 +43,10 @@ class Pool(NamedTuple):
         if self.executor is None:
             yield from ((b, run_batch(experiments[b.experiment], b.repeats)) for b in batches)
             return
-        parcel, code = _packed(experiments), code_fingerprint() if self.remote else None
+        parcel, code = _packed(experiments), None
+        if self.cluster:
+            # As a task it is sent once, not with every batch; and unlike scattered data it outlives a worker.
+            parcel, code = self.cluster.submit(bytes, parcel, pure=False), code_fingerprint()
         ahead, running = iter(batches), dict[Future[list[Outcome]], Batch]()
         try:
             while True:
@@ -61,7 +64,7 @@ class Pool(NamedTuple):
                 "The same command takes up the run again."
             ) from error
         finally:
-            for future in running if self.remote else ():  # a cluster outlives the run
+            for future in running if self.cluster else ():  # a cluster outlives the run
                 future.cancel()
 
 
@@ -71,7 +74,7 @@ def pool_of(workers: int, client: Any) -> Iterator[Pool]:
     with ExitStack() as stack:
         if client is not None:
             client = stack.enter_context(_connected(client)) if isinstance(client, str) else client
-            yield Pool(client.get_executor(pure=False), max(sum(client.nthreads().values()), 1), remote=True)
+            yield Pool(client.get_executor(pure=False), max(sum(client.nthreads().values()), 1), client)
         elif workers > 1:
             # Unlike multiprocessing's, these processes neither fork JAX nor run the user's script again.
             from loky import ProcessPoolExecutor
@@ -108,13 +111,14 @@ def _packed(experiments: Sequence[Experiment]) -> bytes:
 def _unpacked(parcel: bytes) -> Sequence[Experiment]:
     """Once for each worker, so that the models keep their compiled code from batch to batch."""
     cache_compilation()
+    on_cpu()  # or a model's own arrays would start JAX as they are unpacked
     return pickle.loads(zlib.decompress(parcel))
 
 
 def _work(parcel: bytes, code: str | None, experiment: int, repeats: Sequence[int]) -> list[Outcome]:
     if code not in (None, code_fingerprint()):
         raise InputError(
-            "A worker has another version of cogassay, JAX, NumPy, SciPy or pandas, so its results could "
-            "differ. Start the workers from the same environment."
+            "A worker has another version of Python, cogassay, JAX, NumPy, SciPy or pandas, so its results "
+            "could differ. Start the workers from the same environment."
         )
     return run_batch(_unpacked(parcel)[experiment], repeats)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
@@ -20,8 +21,9 @@ FORMAT = 1
 
 @cache
 def code_fingerprint() -> str:
-    """It changes with this package's source, and with the versions of the numerical libraries."""
-    digest = hashlib.sha256(repr(sorted((versions() | {"python": ""}).items())).encode())
+    """It changes with this package's source, and with the versions of Python and the numerical libraries."""
+    python = sys.version_info[:2]  # functions go to workers as bytecode, which only that release can run
+    digest = hashlib.sha256(repr(versions() | {"python": python}).encode())
     for path in sorted(Path(cogassay.__file__).parent.rglob("*.py"), key=Path.as_posix):
         digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()

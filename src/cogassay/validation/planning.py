@@ -16,11 +16,12 @@ from cogassay.modelling.model import Model
 from cogassay.modelling.settings import Settings
 from cogassay.tables import text_table
 from cogassay.validation import figures
-from cogassay.validation.origin import Origin, TaskOrFit, origin_of
+from cogassay.validation.origin import TaskOrFit, origin_of
 from cogassay.validation.questions import ANALYSES, QUESTIONS, GroupDifference
 from cogassay.validation.result import Check
 from cogassay.validation.running import Running, check_request, failure_notes
 from cogassay.validation.studies import Outcome
+from cogassay.validation.truths import Origin
 
 AIM = 0.8
 KEYS = ["effect", "analysis", "trials", "n"]

@@ -13,8 +13,8 @@ from cogassay.inference.effects.omnibus import omnibus
 from cogassay.inference.estimates.individuals import participants_table
 from cogassay.modelling.sessions import SessionMap, changing
 from cogassay.stats.power import analytic_power
-from cogassay.validation.origin import Truth
 from cogassay.validation.studies import Draw, Experiment, Outcome, Study
+from cogassay.validation.truths import Truth
 
 ANALYSES = ("default", "one_prior", "separate_priors")
 FEWEST_A_GROUP = 3

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from cogassay.validation.origin import Truth
 from cogassay.validation.studies import Outcome
+from cogassay.validation.truths import Truth
 
 GOOD, FAIR = 0.7, 0.5  # correlations
 TRADES_OFF = 0.3

@@ -18,9 +18,9 @@ from cogassay.modelling.likelihood import Likelihood
 from cogassay.modelling.mistakes import in_brief
 from cogassay.modelling.model import Model
 from cogassay.modelling.trials import Trials
-from cogassay.modelling.workers import one_core
+from cogassay.modelling.workers import one_core, small_algebra
 from cogassay.validation.joining import Meeting
-from cogassay.validation.origin import Origin
+from cogassay.validation.truths import Origin
 
 QUICK = 2.0  # the Monte Carlo SD of a fit's deviance
 Outcome = dict[str, Any]  # plain numbers, text and lists; only `error`, for a study that failed
@@ -110,5 +110,6 @@ def _together(experiment: Experiment, studies: Sequence[Study]) -> list[Outcome]
         finally:
             meeting.leave()
 
-    with ThreadPoolExecutor(len(studies)) as threads:
+    # BLAS has one limit for all threads, so the fits' own would not restore it.
+    with small_algebra(), ThreadPoolExecutor(len(studies)) as threads:
         return list(threads.map(attend, studies, meeting.studies))
