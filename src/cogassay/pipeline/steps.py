@@ -18,10 +18,11 @@ from filelock import FileLock, Timeout
 from cogassay.errors import InputError
 from cogassay.inference.result import Fit, load
 from cogassay.modelling.model import Model
+from cogassay.modelling.task import Task
 from cogassay.modelling.trials import Trials
 from cogassay.tables import write_folder
 from cogassay.tables.sources import ORIGIN
-from cogassay.tasks.catalogue import reference
+from cogassay.tasks.catalogue import fingerprint, reference
 from cogassay.validation.journal import code_fingerprint
 
 FOLDER, LOCK, FORMAT = ".finished-steps", "lock", 1
@@ -101,15 +102,9 @@ def _identity(item: Any) -> Any:
             cells = hashlib.sha256(pd.util.hash_pandas_object(item).to_numpy().tobytes()).hexdigest()
             return [list(item), orders, cells]
         case Trials():
-            return [_code_of(item.task), dict(item.settings), item.table.drop(columns=ORIGIN)]
-        case Model():
-            return _code_of(item)
+            return [item.task, dict(item.settings), item.table.drop(columns=ORIGIN)]
+        case Task() | Model():
+            return [reference(item), fingerprint(item)]
         case partial():
             return [item.func.__module__, item.func.__name__, item.args, item.keywords]
     return _plain(item)
-
-
-def _code_of(item: Any) -> list[str]:
-    """A built-in one changes only with the package. A user's own changes with its file."""
-    path, _, name = reference(item).rpartition(":")
-    return [reference(item), Path(path).read_bytes().hex()] if path else [name]

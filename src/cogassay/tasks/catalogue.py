@@ -2,23 +2,23 @@
 
 import importlib
 import pkgutil
-import runpy
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from cogassay import tasks
 from cogassay.errors import InputError, unknown
-from cogassay.modelling.mistakes import blaming, in_brief, place, well_defined
+from cogassay.modelling.mistakes import blaming, well_defined
 from cogassay.modelling.model import Model
 from cogassay.modelling.task import Task
 from cogassay.modelling.trials import Trials
 from cogassay.tables import Source, read_trials
+from cogassay.tasks.own_files import run_file
 
 # Where each of users' own tasks and models came from, so that a saved fit can name them again.
 _references: dict[Task | Model, str] = {}
+_fingerprints: dict[Task | Model, str] = {}
 
 
 def task_names() -> list[str]:
@@ -53,7 +53,7 @@ def get_models(task: str | Task) -> dict[str, Model]:
     task = get_task(task)
     if task in _references:
         path = _file_of(task)
-        found = [_from_file(f"{path}:{m.name}", Model) for m in _instances(_run(Path(path)), Model)]
+        found = [_from_file(f"{path}:{m.name}", Model) for m in _instances(run_file(Path(path)).names, Model)]
     elif _built_in(task):
         found = _instances(vars(importlib.import_module(f"cogassay.tasks.{task.name}.models")), Model)
     else:
@@ -81,6 +81,11 @@ def reference(item: Task | Model) -> str:
     return _references.get(item, item.name)
 
 
+def fingerprint(item: Task | Model) -> str:
+    """It changes with the code of a user's own. A built-in one changes only with the package."""
+    return _fingerprints.get(item, "")
+
+
 def _file_of(task: Task) -> str:
     return _references[task].rpartition(":")[0]
 
@@ -104,30 +109,12 @@ def _from_file(text: str, kind: type) -> Any:
     path, name = Path(f"{stem}.py").resolve(), name.removeprefix(":")
     if not name:
         raise InputError(f"Say which {noun} of the file to use, as in {text.rstrip(':')}:name.")
-    namespace = _run(path)
+    namespace, code = run_file(path)
     known: dict[str, Any] = {variable: item for variable, item in namespace.items() if isinstance(item, kind)}
     # A file that extends a built-in model holds that one too, perhaps under the name of its own.
     known |= {item.name: item for item in _instances(namespace, kind) if not _built_in(item)}
     if name not in known:
         raise unknown(f"{noun} in {path.name} called", name, known)
     if not _built_in(known[name]):
-        _references[known[name]] = f"{path}:{name}"
+        _references[known[name]], _fingerprints[known[name]] = f"{path}:{name}", code
     return known[name]
-
-
-def _run(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    return _run_version(path, path.read_bytes())
-
-
-@lru_cache(maxsize=32)
-def _run_version(path: Path, content: bytes) -> dict[str, Any]:
-    """Run a file once for each version of it, so that its models keep their task and their compiled code."""
-    from cogassay.modelling.kernel import on_cpu
-
-    on_cpu()  # or an array at the top of the file would start JAX without what makes the likelihood fast
-    try:
-        return runpy.run_path(str(path))
-    except Exception as error:
-        raise InputError(f"{place(error, [str(path)]) or path.name}: {in_brief(error)}") from error
