@@ -51,6 +51,14 @@ def test_a_hypothesis_waits_for_its_data_and_an_erased_person_leaves_the_results
         person.researcher("/sessions/2", opens="2020-01-01", closes="2199-01-01")
         person.fill(2, **{"1": str(at % 4), "2": str(at // 4)})
     people[0].researcher("/erase", confirmation=people[0].id)
+    lab.study.path.write_text(ASKED + "no TOML", encoding="utf-8")
+    with pytest.raises(cogassay.InputError, match="still hold anyone who has been erased"):
+        run()
+    lab.study.path.write_text(ASKED + "[tables.more]\nfiles = 'misspelt.csv'", encoding="utf-8")
+    with pytest.raises(cogassay.InputError, match="were deleted"):
+        run()
+    assert naming(people[0]) == []
+    lab.study.path.write_text(ASKED, encoding="utf-8")
     found = run().tables["hypothesis_1"].query("role == 'main'")
     given = lab.data().sessions.query("session == 2").merge(lab.data().participants)
     gains = (given["phq9_1"] + given["phq9_2"]).groupby(given["arm"]).mean()

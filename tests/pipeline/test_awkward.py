@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -95,6 +96,43 @@ def test_results_neither_replace_the_data_nor_become_it(run, tmp_path):
         run("", "tables/participants.csv", ".")
     run("", "data/people.csv", "data")
     assert len(cogassay.read_table(tmp_path / "data")) == 40
+    with pytest.raises(cogassay.InputError, match="might be lost"):
+        run("", "data/tables/participants.csv", "data")
+    assert (tmp_path / "data/tables/participants.csv").exists()
+
+
+def test_after_a_mistake_earlier_results_are_kept_but_do_not_pass_for_current_ones(run, people, tmp_path):
+    run("")
+    page, steps = (tmp_path / "out/report.html").read_bytes(), set(tmp_path.glob("out/.finished-steps/*"))
+    people["participant"] += 100  # another file altogether, which nobody has left
+    for mistake in ("title = “curly”", hypothesis("groups", outcomes="misspelt")):
+        with pytest.raises(cogassay.InputError, match=r"an earlier run are in .*outdated"):
+            run(mistake)
+        assert [path.relative_to(tmp_path).parts[1] for path in tmp_path.rglob("report.html")] == ["outdated"]
+        assert (tmp_path / "out/outdated/report.html").read_bytes() == page
+        assert set(tmp_path.glob("out/.finished-steps/*")) == steps
+    (tmp_path / "out/outdated/mine.txt").write_text("kept")
+    run("")
+    assert [path.name for path in (tmp_path / "out/outdated").iterdir()] == ["mine.txt"]
+
+
+def test_someone_seen_only_by_an_interrupted_run_is_forgotten_too(run, people, tmp_path, monkeypatch):
+    def naming():
+        return [
+            path for path in tmp_path.glob("out/**/*") if path.is_file() and b"leaver" in path.read_bytes()
+        ]
+
+    people["participant"] = people["participant"].astype(str)
+    run("")
+    people.loc[40] = ["leaver", LEVELS[0], 30, 1]
+    monkeypatch.setattr(running, "as_svg", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        run(hypothesis("groups", outcomes="y"))
+    assert naming()
+    people.loc[40, "participant"] = "newcomer"
+    with pytest.raises(cogassay.InputError, match="were deleted"):
+        run('[[exclusions]]\nreason = "Withdrew"\nparticipants = "leaver"')
+    assert naming() == []
 
 
 def test_a_second_run_into_a_folder_is_refused_while_the_first_lasts(run, tmp_path):

@@ -170,6 +170,19 @@ def test_an_interrupted_run_leaves_earlier_results_whole_and_resumes(done, again
     longer = WHOLE + hypothesis("correlation", predictors="phq9")
     with pytest.raises(KeyboardInterrupt):
         again(longer, progress=interrupt)
-    assert contents(tmp_path / "out") == contents(done[0] / "out")
+    earlier = {name: data for name, data in contents(done[0] / "out").items() if name.name != ".roster.json"}
+    assert contents(tmp_path / "out/outdated") == earlier
+    assert not any((tmp_path / "out" / name).exists() for name in earlier)
     assert "hypothesis_8" in again(longer).tables
     assert len(fitted) == 1
+    assert not (tmp_path / "out/outdated").exists()
+
+
+def test_someone_removed_from_the_trials_leaves_the_results_and_steps_though_the_run_fails(again, tmp_path):
+    trials = pd.read_csv(tmp_path / "trials.csv")
+    trials[trials["participant"] != "sim002"].to_csv(tmp_path / "trials.csv", index=False)
+    with pytest.raises(
+        cogassay.InputError, match=r"deleted, as they held people who have left tasks\.gambling"
+    ):
+        again(WHOLE.replace('where = "age>90"', 'participants = "nobody"'))
+    assert {path.name for path in (tmp_path / "out").rglob("*") if path.is_file()} <= {"lock", ".roster.json"}

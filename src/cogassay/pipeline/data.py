@@ -35,6 +35,7 @@ from cogassay.tasks.quality import summaries
 from cogassay.validation.predictive import MOST_GROUPS
 
 EXCLUDED = ["rule", "reason", "participant", "task", "session"]
+Roster = dict[str, set[str]]  # who is in each source of data, by its key in the study file
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Data:
     """`people` has a row for each participant who is analysed, and `trials` each task's trials."""
 
     study: Study
+    roster: Roster = field(default_factory=dict)  # filled source by source, so that it outlasts an error
     people: pd.DataFrame = field(init=False)
     trials: dict[str, Trials] = field(default_factory=dict)
     scores: dict[str, pd.DataFrame] = field(default_factory=dict)  # each task's model-free summaries
@@ -55,15 +57,18 @@ class Data:
 
     def __post_init__(self) -> None:
         study = self.study
-        self.collected = read_collected(study) if study.collect else None
-        if self.collected and self.collected.participants["excluded"].notna().all():
-            raise InputError("Nobody has enrolled yet, so there is nothing to analyse.")
+        if study.collect:
+            self.collected = read_collected(study)
+            self.roster["collect"] = set(self.collected.participants["participant"])
+            if self.collected.participants["excluded"].notna().all():
+                raise InputError("Nobody has enrolled yet, so there is nothing to analyse.")
         for name, entry in study.tasks.items():
-            with at_key(f"tasks.{name}"):
+            with at_key(key := f"tasks.{name}"):
                 if self.collected and not entry.files and name not in self.collected.trials:
                     self.cautions.append(f"Nobody has finished the task {name} yet.")
                 else:
                     self.trials[name] = self._read(name, {})
+                    self.roster[key] = set(self.trials[name].participants)
                     in_order(self.trials[name].table["session"], study.baseline)
         self.people = self._variables()
         with at_key("participants"):
@@ -129,6 +134,7 @@ class Data:
         for name, table in self.study.tables.items():
             with at_key(key := f"tables.{name}"):
                 tables[key] = read_table(table.files, **table.reading)
+            self.roster[key] = set(tables[key]["participant"])
         for name, entry in self.study.questionnaires.items():
             with at_key(key := f"questionnaires.{name}"):
                 if self.collected and all(

@@ -5,7 +5,6 @@ import shutil
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from cogassay.pipeline.examining import examine
 from cogassay.pipeline.fits import Fits
 from cogassay.pipeline.people_parts import people_parts
 from cogassay.pipeline.rehearsal import Rehearsal
-from cogassay.pipeline.steps import Steps
+from cogassay.pipeline.results_folder import ResultsFolder, check_apart
 from cogassay.pipeline.task_parts import TaskParts
 from cogassay.progress import Report as Progress
 from cogassay.progress import showing, silent
@@ -28,13 +27,10 @@ from cogassay.report.words import Labels
 from cogassay.study.file import Study, at_key, read_study
 from cogassay.study.hypotheses import Hypothesis
 from cogassay.study.options import as_keys
-from cogassay.study.people import Files
 from cogassay.tables import check_writable
-from cogassay.tables.sources import list_sources
 from cogassay.tables.writing import Content
 
 SIDE_BY_SIDE = 2  # one step's serial stretches then overlap another's parallel ones
-WRITTEN = ("tables", "figures", "fits")
 Job = tuple[str, Callable[[], object]]  # with the key to blame
 
 
@@ -43,16 +39,19 @@ def run(
 ) -> Report:
     """Run a study file, and write its report, tables, figures and fits to the folder `out`.
 
-    Steps that an earlier run finished there are reused. If anything fails, earlier results stay as they were.
+    Steps that an earlier run finished there are reused. Its results lie in `out/outdated`
+    until this run succeeds.
     """
-    described, steps, stopping = read_study(study), Steps(Path(out)), threading.Event()
     check_writable(out)
-    if not described.tasks and not described.tables and not described.collect:
-        raise InputError(
-            f"{study} names no data. Add [tasks.NAME] or [tables.NAME], or draft one with `cogassay init`."
-        )
-    _check_apart(described, Path(out))
-    with showing(progress) as show, small_algebra(), ExitStack() as held:
+    check_apart(study, Path(out))
+    folder, stopping = ResultsFolder(Path(out)), threading.Event()
+    with folder.replacing(), showing(progress) as show, small_algebra():
+        described, steps = read_study(study), folder.steps
+        if not described.tasks and not described.tables and not described.collect:
+            raise InputError(
+                f"{study} names no data. Add [tasks.NAME] or [tables.NAME], "
+                "or draft one with `cogassay init`."
+            )
 
         def report(message: str) -> None:
             if stopping.is_set():
@@ -60,10 +59,10 @@ def run(
             show(message)
 
         report("reading and checking the study")
-        data = Data(described)
+        data = Data(described, folder.roster)
         parts = list(people_parts(data))
         Rehearsal(data, steps, silent).check_once()
-        held.enter_context(steps.alone())
+        folder.start()
 
         fits = Fits(data, steps, report)
         parts += [part for part in _side_by_side(_jobs(described, fits), stopping) if isinstance(part, Part)]
@@ -77,22 +76,7 @@ def run(
             return steps.remembered(picture.draw, partial(as_svg, picture))
 
         result.save(out, paint, _saved_fits(fits))
-        steps.forget_unused()
     return result
-
-
-def _check_apart(study: Study, out: Path) -> None:
-    """Results must never replace the data that they come from."""
-    written = {(out / name).resolve() for name in WRITTEN}
-    entries: dict[str, Files] = {f"tables.{name}": entry for name, entry in study.tables.items()}
-    entries |= {f"tasks.{name}": entry for name, entry in study.tasks.items() if entry.files}
-    for key, entry in entries.items():
-        with at_key(key):
-            for path in list_sources(entry.files):
-                if isinstance(path, Path) and written & set(path.resolve().parents):
-                    raise InputError(
-                        f"{path} lies where results go, and might be lost. Choose another --out."
-                    )
 
 
 def _jobs(study: Study, fits: Fits) -> list[Job]:
