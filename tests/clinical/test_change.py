@@ -3,11 +3,15 @@ import pandas as pd
 import pytest
 from clinical import coins
 from clinical.coins import row
+from hypothesis import given
+from hypothesis import strategies as st
 from real_data import read_data_set
 from statsmodels.formula.api import wls
 
 import cogassay
 from cogassay import InputError, stats
+from cogassay.modelling.changes import change_of, rivals, signs_of
+from cogassay.modelling.sessions import changing
 
 
 @pytest.fixture(scope="module")
@@ -77,8 +81,30 @@ def test_a_model_for_each_parameter_finds_the_one_that_changed(form):
     before = rng.normal(0, 0.5, (25, 2))
     trials = coins.play([before, before + np.outer(rng.normal(0.4, 0.6, 25), [0, 1])], rng, 100)
     fit = coins.fit(trials, change="each", change_form=form)
-    assert list(fit.comparison["change"]) == ["right", "left"]
+    assert fit.comparison["change"].iloc[0] == "right"
+    assert sorted(fit.comparison["change"]) == ["left", "none", "right"]
     assert fit.population["parameter"].str.startswith("shift_").any() == (form == "default")
+
+
+def test_where_nothing_changes_no_change_wins_with_the_evidence_of_one_long_session():
+    rng = np.random.default_rng(6)
+    trials = coins.play([rng.normal(0, 0.5, (25, 2))] * 2, rng, 100)
+    fit = coins.fit(trials, change="left or +left or left,-right")
+    assert sorted(fit.comparison["change"]) == ["+left,-right", "left", "none"]
+    assert "The best model by iBIC is coins with no change" in repr(fit)
+    assert cogassay.report_of(fit).answers[0].verdict == "The best is no change"
+    together = trials.table[["participant", "side", "press"]].sort_values("participant")
+    as_one = coins.fit(cogassay.read(coins.task, together)).comparison["ibic"].item()
+    assert fit.comparison["ibic"].iloc[0] == pytest.approx(as_one, abs=1)
+
+
+@given(st.dictionaries(st.from_regex("[a-d_]{1,4}", fullmatch=True), st.sampled_from([1, -1]), min_size=1))
+def test_a_change_keeps_its_meaning_from_the_request_to_its_name_and_back(signs):
+    asked = " , ".join(f"{'-' * (sign < 0)}{name}" for name, sign in signs.items())
+    layout = changing(dict.fromkeys(signs, cogassay.Real()), ["1", "2"], [asked], published=True)
+    assert layout.loadings[1, :, -1].tolist() == list(signs.values())
+    spelt = change_of(layout.individual[-1].name)
+    assert (signs_of(spelt), rivals([asked], [])) == (signs, [spelt, "none"])
 
 
 @pytest.mark.parametrize(
@@ -87,6 +113,7 @@ def test_a_model_for_each_parameter_finds_the_one_that_changed(form):
         ("lefft", "Did you mean 'left'"),
         ("+left,-left", "names left twice"),
         (["left", "+left,-right"], "more than one"),
+        (["left", "none"], "cannot be combined"),
     ],
 )
 def test_a_change_that_cannot_work(trial, change, message):

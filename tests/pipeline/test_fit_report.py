@@ -22,7 +22,7 @@ def test_fit_writes_a_short_report_of_its_own_tests(data, tmp_path, options):
     assert report.answers[-1].found
     assert page.count("<img") == len(report.figures) == len(list(tmp_path.glob("figures/*.svg")))
     if options:
-        assert len(fit.comparison) == 3
+        assert len(fit.comparison) == 4
         assert report.answers[0].verdict == "The best is a change in loss aversion"
     else:
         run(*fitting, "--no-report")

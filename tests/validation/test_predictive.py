@@ -67,7 +67,7 @@ def test_options_that_tie_share_the_credit(weights):
 
 
 def test_without_a_schedule_only_one_step_checks_are_given(own_fit):
-    task = replace(own_fit.trials.task, replay=None)
+    task = replace(own_fit.trials.task, replay=None, design=None)
     model = replace(own_fit.model("lean"), task=task)
     fit = cogassay.fit(replace(own_fit.trials, task=task), model, progress=False)
     result = cogassay.predict(fit, progress=False)

@@ -1,6 +1,6 @@
 """What a fit is asked to do, checked in full and laid out as jobs before any work starts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
@@ -13,13 +13,13 @@ from cogassay.inference.hierarchy.design import Design
 from cogassay.inference.hierarchy.formula import check_rank, design_of
 from cogassay.inference.hierarchy.population import Population
 from cogassay.inference.hierarchy.priors import check_priors, priors_of
+from cogassay.modelling.changes import AND, EACH, NONE, OR, changed_by, rivals
 from cogassay.modelling.model import Model
-from cogassay.modelling.sessions import SessionMap, apart, changed_parameters, changing
+from cogassay.modelling.sessions import SessionMap, apart, changing
 from cogassay.modelling.trials import WHO, Trials
 from cogassay.tables import natural_key
 
 METHODS = ("em", "laplace", "mcmc")
-EACH, OR = "each", " or "
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,10 @@ class Options:
                 "--baseline and --change-form need a --change.",
             ),
             (
-                self.compares_changes,
+                self.compares_changes or NONE in self.change,
                 len(self.change) == 1,
-                f"--change {EACH}, or one with alternatives, cannot be combined with another --change.",
+                f"--change {EACH}, {NONE}, or one with alternatives, "
+                "cannot be combined with another --change.",
             ),
         ]:
             if given and not needs:
@@ -124,8 +125,11 @@ def plan(
     sessions = sorted(trials.table["session"].unique(), key=natural_key)
     if options.change:
         scopes = [ordered(sessions, options.baseline)]
-        models, skipped = _able_to_change(models, options.change)
-        notes += skipped
+        wanted = changed_by(options.change)
+        able = having(models, wanted)
+        if others := [model.name for model in models if model not in able]:
+            notes.append(f"Not fitted, as they lack {listed(sorted(set(wanted)))}: {listed(others)}.")
+        models = able
     else:
         scopes = [[session] for session in sessions]
 
@@ -168,6 +172,17 @@ def ordered(sessions: Sequence[str], baseline: str | None) -> list[str]:
     return sorted(sessions, key=lambda session: session != str(baseline))
 
 
+def having(models: Sequence[Model], parameters: Iterable[str]) -> list[Model]:
+    """The models that have all these parameters. There must be one."""
+    wanted, names = set(parameters), [model.name for model in models]
+    known = dict.fromkeys(name for model in models for name in model.parameters)
+    if missing := sorted(wanted - set(known)):
+        raise unknown(f"parameter of {listed(names, 3)} called", missing[0], known)
+    if able := [model for model in models if wanted <= set(model.parameters)]:
+        return able
+    raise InputError(f"None of the models {listed(names)} has all of {listed(sorted(wanted))}.")
+
+
 def _with_choices(trials: Trials) -> tuple[Trials, list[str]]:
     """Without the sessions that hold no scored choice, as nothing can be estimated from them."""
     some = trials.table.groupby(WHO, sort=False)["scored"].transform("any")
@@ -177,19 +192,6 @@ def _with_choices(trials: Trials) -> tuple[Trials, list[str]]:
         return trials, []
     empty = [f"{p} (session {s})" for p, s in trials.table.loc[~some, WHO].drop_duplicates().to_numpy()]
     return trials.where(some), [f"Not fitted, as they made no choice that is scored: {listed(empty, 50)}."]
-
-
-def _able_to_change(models: Sequence[Model], changes: Sequence[str]) -> tuple[Sequence[Model], list[str]]:
-    named = [one for change in changes for one in change.split(OR) if one.strip() != EACH]
-    wanted = {name for change in named for name in changed_parameters(change)}
-    able = [model for model in models if wanted <= set(model.parameters)]
-    if not able:
-        known = dict.fromkeys(name for model in models for name in model.parameters)
-        if missing := sorted(wanted - set(known)):
-            raise unknown("parameter", missing[0], known)
-        raise InputError(f"No one model has all of {listed(sorted(wanted))}.")
-    others = [model.name for model in models if model not in able]
-    return able, [f"Not fitted, as they lack {listed(sorted(wanted))}: {listed(others)}."] * bool(others)
 
 
 def _check_sessions(trials: Trials, design: Design, sessions: Sequence[str]) -> None:
@@ -206,23 +208,26 @@ def _check_sessions(trials: Trials, design: Design, sessions: Sequence[str]) -> 
 
 def _layouts(model: Model, sessions: Sequence[str], options: Options) -> list[tuple[str, SessionMap]]:
     priors = priors_of(model, options.priors, options.prior)
-    if not options.change:
-        layouts = [("", apart(priors, sessions))]
+
+    def changed(*changes: str) -> SessionMap:
+        if changes == (NONE,):  # without shifts too, as they are changes
+            return changing(priors, sessions, [], published=True)
+        return changing(priors, sessions, changes, options.change_form == "published")
+
+    if options.compares_changes:
+        layouts = {change: changed(change) for change in rivals(options.change, priors)}
     else:
-        choices = [list(options.change)]
-        if options.compares_changes:
-            rivals = [one.strip() for one in options.change[0].split(OR)]
-            each = (name for one in rivals for name in (priors if one == EACH else [one]))
-            choices = [[change] for change in dict.fromkeys(each)]
-        published = options.change_form == "published"
-        layouts = [
-            (" & ".join(changes), changing(priors, sessions, changes, published)) for changes in choices
-        ]
-    if options.method == "laplace" and any(layout.shifts for _, layout in layouts):
+        layouts = {
+            AND.join(options.change): changed(*options.change) if options.change else apart(priors, sessions)
+        }
+    if options.method == "laplace" and any(layout.shifts for layout in layouts.values()):
         raise InputError(
             "--method laplace fits only the published change models: add --change-form published."
         )
-    return [(change, layout.all_correlated() if options.correlated else layout) for change, layout in layouts]
+    return [
+        (change, layout.all_correlated() if options.correlated else layout)
+        for change, layout in layouts.items()
+    ]
 
 
 def _applies(layout: SessionMap, chosen: Sequence[str]) -> np.ndarray | None:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cogassay.errors import listed
 from cogassay.inference.analyses.analysis import prose
+from cogassay.modelling.changes import NONE
 from cogassay.tables import text_table
 from cogassay.tasks.description import describe_trials
 
@@ -59,9 +60,10 @@ def summary(fit: "Fit") -> str:
 
 
 def _verdict(comparison: pd.DataFrame) -> str:
-    names = comparison["model"] + (
-        " with a change in " + comparison["change"] if "change" in comparison else ""
-    )
+    names = comparison["model"]
+    if "change" in comparison:
+        changes = comparison["change"]
+        names = names + (" with a change in " + changes).mask(changes == NONE, " with no change")
     if len(names) == 1:
         return f"Model {names.iloc[0]}, n = {comparison['n'].iloc[0]}."
     close = ~(comparison["ibic_difference"] > 2 * comparison["ibic_difference_se"]).to_numpy()[1:]

@@ -4,7 +4,6 @@ On the unconstrained scale, a session's parameters are a linear map of the parti
 coordinates and of `shifts`, which the population sets alike for everyone with the same covariates.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cogassay.errors import InputError, unknown
+from cogassay.modelling.changes import label_of, signs_of
 from cogassay.modelling.parameters import Parameter, Real
 
 
@@ -56,8 +56,10 @@ def changing(
     still shift in the population, and changes correlate with their baselines. The published form has neither.
     """
     names, (baseline, *later) = list(parameters), sessions
-    signs = [_signs(change, names) for change in changes]
-    for name in names:
+    signs = [signs_of(change) for change in changes]
+    for name in (name for moved in signs for name in moved):
+        if name not in names:
+            raise unknown("parameter", name, names)
         if sum(name in moved for moved in signs) > 1:
             raise InputError(f"{name} is in more than one --change. A parameter can follow only one.")
     still = [{name: 1} for name in names if not any(name in moved for moved in signs)]
@@ -67,11 +69,10 @@ def changing(
     ) -> list[tuple[Coordinate, np.ndarray]]:
         found = []
         for direction in directions:
-            label = "".join(f"{'+' if sign > 0 else '-'}{name}" for name, sign in direction.items())
             prior = Real(0, max(parameters[name].sd_scale for name in direction), f"The {kind} from baseline")
             for session in later:
                 loading = np.outer(np.equal(sessions, session), [direction.get(name, 0) for name in names])
-                found.append((Coordinate(f"{kind}_{label.removeprefix('+')}", session, prior), loading))
+                found.append((Coordinate(f"{kind}_{label_of(direction)}", session, prior), loading))
         return found
 
     own = [
@@ -89,18 +90,3 @@ def changing(
     loadings = np.stack([loading for _, loading in own + shifts], axis=-1).astype(float)
     individual, shifted = (tuple(coordinate for coordinate, _ in part) for part in (own, shifts))
     return SessionMap(parameters, tuple(sessions), individual, shifted, loadings, correlated)
-
-
-def changed_parameters(change: str) -> list[str]:
-    return [part.strip(" +-") for part in change.split(",")]
-
-
-def _signs(change: str, names: Sequence[str]) -> dict[str, int]:
-    signs = {}
-    for name, part in zip(changed_parameters(change), change.split(","), strict=True):
-        if name not in names:
-            raise unknown("parameter", name, names)
-        if name in signs:
-            raise InputError(f"The change '{change}' names {name} twice.")
-        signs[name] = -1 if re.match(r"\s*-", part) else 1
-    return signs

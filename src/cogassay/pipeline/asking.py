@@ -7,8 +7,8 @@ import pandas as pd
 
 from cogassay import stats
 from cogassay.errors import InputError, listed, unknown
+from cogassay.modelling.changes import CHANGE, parameters_in
 from cogassay.modelling.model import Model
-from cogassay.pipeline.changes import CHANGE, parameters_in
 from cogassay.pipeline.classical import Cells
 from cogassay.pipeline.fits import Fits
 from cogassay.pipeline.routes import Route

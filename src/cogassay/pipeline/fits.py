@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from cogassay.errors import InputError, listed, unknown
+from cogassay.errors import listed, unknown
 from cogassay.inference.analyses.plausible import PlausibleValues, Terms
 from cogassay.inference.fitting import fit
 from cogassay.inference.jobs import examine_job
-from cogassay.inference.plan import OR, plan
+from cogassay.inference.plan import having, plan
 from cogassay.inference.result import Fit
+from cogassay.modelling.changes import CHANGE, NONE, OR, change_of, parameters_in, rivals
 from cogassay.modelling.model import Model
-from cogassay.pipeline.changes import CHANGE, change_of, parameters_in, rivals
 from cogassay.pipeline.data import Data
 from cogassay.pipeline.routes import Route, routes_of
 from cogassay.pipeline.steps import Steps
@@ -60,13 +60,7 @@ class Fits:
             if named not in models:
                 raise unknown("fitted model", named, models)
             models = {named: models[named]}
-        needed = {name for parameter in parameters for name in parameters_in(parameter)}
-        known = dict.fromkeys(name for model in models.values() for name in model.parameters)
-        if missing := sorted(needed - set(known)):
-            raise unknown(f"parameter of {listed(models, 3)} called", missing[0], known)
-        if able := [model for model in models.values() if needed <= set(model.parameters)]:
-            return able
-        raise InputError(f"None of the models {listed(models)} has all of {listed(sorted(needed))}.")
+        return having([*models.values()], (name for one in parameters for name in parameters_in(one)))
 
     def model(self, task: str, parameters: Sequence[str] = (), named: str | None = None) -> Model:
         """The best of the candidates."""
@@ -84,9 +78,7 @@ class Fits:
 
     def changes(self, route: Route, model: Model) -> Fitted:
         """The task's rival accounts of what changes between sessions."""
-        return self.fitted(
-            route, [model], [OR.join(rivals(self.data.study.tasks[route.task].changes, model))]
-        )
+        return self.fitted(route, [model], [OR.join([*self.data.study.tasks[route.task].changes, NONE])])
 
     def fitted(self, route: Route, models: Sequence[Model], change: Sequence[str] = ()) -> Fitted:
         """The tables of one fit; or with a prior for each group, of each group's fit, marked by `group`."""
@@ -135,7 +127,7 @@ class Fits:
 
     def individual_change(self, route: Route, model: Model, name: str, session: str) -> pd.Series:
         change = change_of(name)
-        rival = change in rivals(self.data.study.tasks[route.task].changes, model)
+        rival = change in rivals(self.data.study.tasks[route.task].changes, model.parameters)
         fitted = self.changes(route, model) if rival else self.fitted(route, [model], [change])
         rows = fitted.tables["participants"]
         own = (rows["change"] == change) & (rows["parameter"] == name) & (rows["session"] == session)

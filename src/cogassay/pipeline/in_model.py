@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from cogassay.inference.hierarchy.formula import formula_of
+from cogassay.modelling.changes import CHANGE, change_of
 from cogassay.pipeline.asking import Asked, Modelled
-from cogassay.pipeline.changes import CHANGE, change_of
 from cogassay.pipeline.classical import EVERYBODY
 from cogassay.pipeline.fits import Fits, Tables
 from cogassay.report.findings import COLUMNS, IN_MODEL, SIZES, of_formula

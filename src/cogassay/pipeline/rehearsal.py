@@ -11,15 +11,17 @@ from cogassay.inference.analyses.plausible import Terms
 from cogassay.inference.hierarchy.formula import formula_of
 from cogassay.inference.hierarchy.priors import check_priors
 from cogassay.inference.plan import plan
+from cogassay.modelling.changes import CHANGE, change_of, changed_by
 from cogassay.modelling.model import Model
+from cogassay.modelling.replay import why_not_replayable
 from cogassay.modelling.trials import WHO
-from cogassay.pipeline.changes import CHANGE, change_of, changed_by
 from cogassay.pipeline.examining import examine
 from cogassay.pipeline.fits import Fits, Fitted, Tables
 from cogassay.pipeline.routes import Route
 from cogassay.pipeline.variables import computed, require
 from cogassay.study.file import at_key
 from cogassay.validation.agreement import FEWEST
+from cogassay.validation.origin import on_its_design
 
 
 class Rehearsal(Fits):
@@ -62,6 +64,10 @@ class Rehearsal(Fits):
         for name in entry.recovery_models:
             if name not in models:
                 raise unknown("fitted model", name, models)
+        if entry.sweeps and not on_its_design(model.task):
+            trials = routes[0].in_sessions([routes[0].baseline]).trials
+            if reason := why_not_replayable(trials):
+                raise InputError(f"sweeps need the study's own schedule, which cannot be simulated. {reason}")
         if entry.reliability and len(routes[0].trials.participants) < FEWEST and not self.data.under_way:
             raise InputError(f"Reliability needs at least {FEWEST} participants.")
         for route in routes:

@@ -8,17 +8,17 @@ from typing import Any
 import pandas as pd
 
 from cogassay.errors import InputError
+from cogassay.modelling.changes import changed_by
 from cogassay.modelling.model import Model
-from cogassay.pipeline.changes import changed_by
 from cogassay.pipeline.fits import Fits
 from cogassay.progress import prefixed
 from cogassay.report import checks
 from cogassay.report.behaviour import behaviour
 from cogassay.report.models import comparison
 from cogassay.report.parameters import parameters
-from cogassay.report.parts import CHECKS, Part
-from cogassay.report.words import Labels, capital
-from cogassay.validation.origin import rows_of
+from cogassay.report.parts import Part
+from cogassay.report.words import Labels
+from cogassay.validation.origin import on_its_design, rows_of
 from cogassay.validation.predictive import predict
 from cogassay.validation.recovery import recover
 from cogassay.validation.retest import reliability
@@ -104,23 +104,21 @@ class TaskParts:
     def _recovery(self) -> Part:
         fit, model = self.fits.main(self.name), self.model
         names = list(dict.fromkeys([model.name, *self.entry.recovery_models]))
-        asked: dict[str, Any] = {
-            "repeats": self.entry.recovery,
-            "seed": self.seed,
-            "session": self.baseline,
-        }
+        asked: dict[str, Any] = {"repeats": self.entry.recovery, "seed": self.seed, "session": self.baseline}
+        lengths = fit.table.loc[fit.table["session"] == self.baseline, "participant"].value_counts()
+        by_design = on_its_design(model.task)
 
-        def compute() -> tuple[dict[str, pd.DataFrame], list[str]]:
-            check = recover(fit, names, progress=prefixed(self.report, "recovery"), **asked)
-            return dict(check.tables), list(check.notes)
+        def compute() -> tuple[dict[str, pd.DataFrame], list[str], int]:
+            report = prefixed(self.report, "recovery")
+            check = recover(fit, names, n=len(lengths) if by_design else None, progress=report, **asked)
+            return dict(check.tables), list(check.notes), check.provenance["choices"]
 
         try:
-            tables, notes = self._remembered(["recover", names, asked], compute)
+            tables, notes, choices = self._remembered(["recover", names, asked], compute)
         except InputError as error:
-            heading = capital(self.label(self.name))
-            caution = f"{heading}: parameter recovery could not be checked."
-            return Part(CHECKS, f"{heading}: recovery", notes=[str(error)], cautions=[caution])
-        part = checks.recovery(self.name, model, tables, self.label)
+            return checks.no_recovery(self.name, str(error), self.label)
+        design = checks.Lengths(choices, round(lengths.median())) if by_design else None
+        part = checks.recovery(self.name, model, tables, design, self.label)
         part.notes += notes
         return part
 

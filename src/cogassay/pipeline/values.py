@@ -6,8 +6,8 @@ from functools import cached_property
 import pandas as pd
 
 from cogassay.inference.analyses.plausible import Terms, terms_to_draw_with
+from cogassay.modelling.changes import CHANGE
 from cogassay.pipeline.asking import Asked, Modelled, modelled
-from cogassay.pipeline.changes import CHANGE
 from cogassay.pipeline.fits import Fits
 from cogassay.pipeline.routes import Route
 from cogassay.stats.formula import parse
@@ -49,16 +49,19 @@ class Values:
 
     def with_estimates(self, route: Route | None, names: Sequence[str]) -> pd.DataFrame:
         """Everybody's variables and own estimates, from a route's fit without a formula, or the task's."""
-        columns = {
-            name: self._estimates(route or self.fits.routes(str(self.asked.task))[0], name) for name in names
-        }
-        return self.asked.people.assign(**columns)
-
-    def _estimates(self, route: Route, name: str) -> pd.Series:
+        if not names:
+            return self.asked.people
+        route = route or self.fits.routes(str(self.asked.task))[0]
         model, sessions = self.source.model, self.source.sessions
-        if name.startswith(CHANGE) and name not in self.derived:
-            return self.fits.individual_change(route, model, name, sessions[-1])
-        return self.fits.estimates(route, model)[name].xs(sessions[0], level="session")
+        columns = {
+            name: self.fits.individual_change(route, model, name, sessions[-1])
+            for name in names
+            if name.startswith(CHANGE) and name not in self.derived
+        }
+        if levels := [name for name in names if name not in columns]:
+            estimates = self.fits.estimates(route, model).xs(sessions[0], level="session")
+            columns |= {name: estimates[name] for name in levels}
+        return self.asked.people.assign(**columns)
 
     def _terms(self, known: pd.DataFrame) -> Terms:
         if isinstance(question := self.asked.question, Regression):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -13,7 +14,14 @@ from cogassay.validation import figures
 from cogassay.validation.recovery_tables import FAIR
 
 Tables = Mapping[str, pd.DataFrame]
-MOSTLY_MISSED = 0.5
+MOSTLY_MISSED, OTHER_LENGTH = 0.5, 0.1
+
+
+class Lengths(NamedTuple):
+    """The choices in a session, where the task's design stands in for the study's schedule."""
+
+    simulated: int
+    real: int
 
 
 def prediction(name: str, model: Model, tables: Tables, simulations: int, label: Labels) -> Part:
@@ -76,10 +84,11 @@ def prediction(name: str, model: Model, tables: Tables, simulations: int, label:
     return part
 
 
-def recovery(name: str, model: Model, tables: Tables, label: Labels) -> Part:
+def recovery(name: str, model: Model, tables: Tables, design: Lengths | None, label: Labels) -> Part:
     table, subject = tables["recovery"], capital(label(name))
     positive = [key for key, parameter in model.parameters.items() if parameter.transform.name == "exp"]
     studies, own = table["studies"].max(), table[table["model"] == model.name]
+    schedule = f"the task's design of {design.simulated} choices" if design else "the study's own schedule"
     shown = {
         "Model": table["model"],
         "Parameter": table["parameter"].map(label),
@@ -107,9 +116,14 @@ def recovery(name: str, model: Model, tables: Tables, label: Labels) -> Part:
         methods=[
             f"For parameter recovery ({label(name)}), "
             f"{studies} studies were simulated from each fitted population "
-            f"of {joined(table['model'].unique())}, on the study's own schedule, and fitted again by EM."
+            f"of {joined(table['model'].unique())}, on {schedule}, and fitted again by EM."
         ],
     )
+    if design and abs(design.simulated - design.real) > OTHER_LENGTH * design.real:
+        part.cautions.append(
+            f"{subject}: recovery was simulated with {design.simulated} choices each, but participants made "
+            f"{design.real}. Give the task the study's own settings, or a `replay`."
+        )
     if "confusion" in tables:
         caption = "Which model had the best iBIC in simulated studies, against the one that made the data."
         part.blocks += [
@@ -123,6 +137,12 @@ def recovery(name: str, model: Model, tables: Tables, label: Labels) -> Part:
             f"{FAIR}. Tests on them have little power."
         )
     return part
+
+
+def no_recovery(name: str, why: str, label: Labels) -> Part:
+    subject = capital(label(name))
+    caution = f"{subject}: parameter recovery could not be checked. {why}"
+    return Part(CHECKS, f"{subject}: recovery", cautions=[caution])
 
 
 def reliability(name: str, tables: Tables, label: Labels) -> Part:

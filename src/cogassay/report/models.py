@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from cogassay.inference.fitting import FEW_PARTICIPANTS
-from cogassay.modelling.sessions import changed_parameters
+from cogassay.modelling.changes import AND, NONE, signs_of
 from cogassay.report import figures
 from cogassay.report.parts import COMPARISON, Answer, Part, Picture, Table
 from cogassay.report.words import Labels, capital, counted, grid, if_varied, joined, numbers
@@ -43,8 +43,6 @@ def comparison(
     best, close = _best(own), _too_close(own)
     if own["name"].nunique() > 1:
         sentences = [_lead(own, best), *_disagreements(rows, best)]
-        if "change" in whole:
-            sentences.append("This ranks the changes, and does not test whether there is any.")
         part.answer = Answer(question, capital(f"the best is {best}"), sentences, not close, expected)
         part.blocks.append(_picture(stem, rows))
     caption = "Lower criteria are better. PXP is the protected probability of being the commonest model."
@@ -95,10 +93,9 @@ def _totals(table: pd.DataFrame) -> pd.DataFrame:
 
 def _change_in_words(change: str) -> str:
     """From "+one,-other", or from independent changes such as "one & other"."""
-    each = (
-        joined(map(Labels(), changed_parameters(one))) + ", coupled" * ("," in one)
-        for one in change.split(" & ")
-    )
+    if change == NONE:
+        return "no change"
+    each = (joined(map(Labels(), signs_of(one))) + ", coupled" * ("," in one) for one in change.split(AND))
     return f"a change in {' and one in '.join(each)}"
 
 
@@ -198,14 +195,16 @@ def _methods(subject: str, one: Compared) -> str:
         + f", changed for {joined(options['prior'])}" * bool(options["prior"])
         + "."
     )
-    if options["change"]:
+    accounts = list(dict.fromkeys(table.get("change", ())))
+    if changes := "; ".join(_change_in_words(change) for change in accounts if change != NONE):
         others = (
             "the other parameters were identical across sessions"
             if options["change_form"] == "published"
             else "the other parameters could shift in the population, and changes correlated with baselines"
         )
-        changes = "; ".join(map(_change_in_words, table["change"].unique()))
         text += f" Sessions were fitted jointly, with each participant's own change ({changes}); {others}."
+    if NONE in accounts:
+        text += " In the model of no change, every parameter was identical across sessions."
     text += f" The iBIC's Monte Carlo error was at most {max(table['ibic_mcse'].max(), 0.01):.2f}."
     if "looic" in table:
         text += (

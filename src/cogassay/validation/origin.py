@@ -66,6 +66,11 @@ def origin_of(
     return Origin(truths, _with_unit(chosen[0], given), "typical values, on the task's design")
 
 
+def on_its_design(task: Task) -> bool:
+    """Whether the design stands in for a study's schedule, as a researcher's task may lack a `replay`."""
+    return task.replay is None and task.design is not None
+
+
 def fitted_models(fit: Fit, models: Models) -> list[Model]:
     named = [models] if isinstance(models, str | Model) else models or fit.provenance["models"]
     return [fit.model(name) for name in dict.fromkeys(m if isinstance(m, str) else m.name for m in named)]
@@ -103,7 +108,7 @@ def _of_fit(
     truths = {model.name: _fitted_truth(fit, model, session, options) for model in models}
     options["prior"] = {n: p for n, p in options["prior"].items() if any(n in m.parameters for m in models)}
     about = "the fitted population" + f" of session {session}" * (trials.table["session"].nunique() > 1)
-    if not own_schedule:
+    if not own_schedule or on_its_design(trials.task):
         kept = {name: value for name, value in trials.settings.items() if name != "unit"}
         given = Settings.resolve(trials.task.all_settings, {**kept, **settings})
         return Origin(truths, _with_unit(models[0], given), f"{about}, on the task's design", None, options)
@@ -112,7 +117,8 @@ def _of_fit(
     fitted = rows_of(fit, "participants", models[0]).loc[lambda t: t["session"] == session, "participant"]
     schedule = trials.where((trials.table["session"] == session) & trials.table["participant"].isin(fitted))
     if reason := why_not_replayable(schedule):
-        raise InputError(f"This study's own schedule cannot be simulated. {reason}")
+        either = " A `design` would do instead." * (trials.task.replay is None)
+        raise InputError(f"This study's own schedule cannot be simulated. {reason}{either}")
     return Origin(
         truths, trials.settings, f"{about}, on the study's own schedule", _unnamed(schedule), options
     )

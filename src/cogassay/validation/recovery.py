@@ -119,7 +119,7 @@ def recover(
         notes.append(
             f"{stuck} of {len(tables['fits'])} fits did not converge. They are included; see fits.csv."
         )
-    provenance = origin.provenance(n=n, repeats=repeats, seed=seed, method=method)
+    provenance = origin.provenance(n=n, choices=origin.choices, repeats=repeats, seed=seed, method=method)
     return Check("recovery", tables, [prose(heading), *_findings(tables)], notes, provenance, drawn)
 
 
