@@ -1,7 +1,8 @@
 // Four boxes. The chosen one opens to show a gain, a loss, both or neither.
 
+import { chooseOne } from "/playing/choice.js";
 import { captioned, drawing, html, svg, token } from "/playing/dom.js";
-import { settings, words } from "/playing/words.js";
+import { words } from "/playing/words.js";
 
 // Colours and emblems that suggest neither good nor bad. Practice has plain boxes, so nothing carries over.
 const BOXES = [
@@ -29,23 +30,9 @@ function contents(gain, loss) {
   return html("div.contents", gain || loss ? [gain, loss].filter(Boolean).map(token) : token(0));
 }
 
-async function trial(stage, { gain, loss, practice }) {
-  const choices = boxes(practice);
-  const row = html("div.boxes", choices);
-  stage.listen(choices.map((element, arm) => ({ element, keys: [`${arm + 1}`] })));
-  await stage.fixate();
-  await stage.show(row);
-  const arm = await stage.press();
-  stage.submit();
-  if (arm === null) {
-    await stage.show(html("p.message", words.too_slow));
-  } else {
-    row.classList.add("decided");
-    choices[arm].classList.add("chosen");
-    choices[arm].append(contents(gain[arm], loss[arm]));
-    await stage.show();
-  }
-  await stage.hold(settings.feedback_seconds);
+function trial(stage, { gain, loss, practice }) {
+  const open = (chosen, arm) => chosen.append(contents(gain[arm], loss[arm]));
+  return chooseOne(stage, html("div.boxes", boxes(practice)), ["1", "2", "3", "4"], open);
 }
 
 export const scenes = { trial };

@@ -1,12 +1,10 @@
 // Two wheels: a gamble with two equal halves, and a sure amount.
 
+import { chooseOne } from "/playing/choice.js";
 import { drawing, html, signed, svg, valence } from "/playing/dom.js";
-import { settings, words } from "/playing/words.js";
+import { words } from "/playing/words.js";
 
-const KEYS = [
-  { keys: ["arrowleft"], cap: "←" },
-  { keys: ["arrowright"], cap: "→" },
-];
+const CAPS = ["←", "→"];
 const WHOLE = "M50 3a47 47 0 1 0 .01 0Z";
 const TOP = "M3 50a47 47 0 0 1 94 0Z";
 const BOTTOM = "M3 50a47 47 0 0 0 94 0Z";
@@ -21,25 +19,11 @@ function wheels({ gain, loss, sure, gamble_side }, withKeys = true) {
     [drawing(part(WHOLE, 50, sure)), html("span", words.sure)],
   ];
   if (gamble_side) options.reverse();
-  return options.map((option, side) => html("div.wheel", option, withKeys && html("kbd", KEYS[side].cap)));
+  return options.map((option, side) => html("div.wheel", option, withKeys && html("kbd", CAPS[side])));
 }
 
-async function trial(stage, offer) {
-  const choices = wheels(offer);
-  const pair = html("div.wheels", choices);
-  stage.listen(choices.map((element, side) => ({ element, ...KEYS[side] })));
-  await stage.fixate();
-  await stage.show(pair);
-  const side = await stage.press();
-  stage.submit();
-  if (side === null) {
-    await stage.show(html("p.message", words.too_slow));
-  } else {
-    pair.classList.add("decided");
-    choices[side].classList.add("chosen");
-    await stage.show();
-  }
-  await stage.hold(settings.feedback_seconds);
+function trial(stage, offer) {
+  return chooseOne(stage, html("div.wheels", wheels(offer)), ["arrowleft", "arrowright"]);
 }
 
 const MIXED = { gain: 10, loss: 6, sure: 0, gamble_side: 0 };
