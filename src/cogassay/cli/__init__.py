@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 
 import typer
@@ -27,6 +28,8 @@ for panel, modules in {
 
 def main() -> None:
     atexit.register(gc.freeze)  # or Python spends a third of a second tidying libraries as it exits
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a file or pipe would refuse Greek letters
     try:
         app()
     except InputError as error:
