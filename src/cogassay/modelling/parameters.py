@@ -8,6 +8,8 @@ from scipy import special
 
 from cogassay.errors import InputError
 
+MEAN_WIDTH = 1.5  # the SD of the prior on a population's mean, in `scale`s
+
 
 @dataclass(frozen=True)
 class Transform:
@@ -96,16 +98,16 @@ def Probability(
     centre: float = 0.4, scale: float = 1.2, about: str = "", hbayesdm_upper: float | None = None
 ) -> Parameter:
     """A parameter between 0 and 1."""
-    return Parameter(Transform("logistic"), centre, 1.5 * scale, scale, about, hbayesdm_upper)
+    return Parameter(Transform("logistic"), centre, MEAN_WIDTH * scale, scale, about, hbayesdm_upper)
 
 
 def Positive(
     centre: float = 5.0, scale: float = 1.0, about: str = "", hbayesdm_upper: float | None = None
 ) -> Parameter:
     """A parameter above 0."""
-    return Parameter(Transform("exp"), centre, 1.5 * scale, scale, about, hbayesdm_upper)
+    return Parameter(Transform("exp"), centre, MEAN_WIDTH * scale, scale, about, hbayesdm_upper)
 
 
 def Real(centre: float = 0.0, scale: float = 2.0, about: str = "") -> Parameter:
     """A parameter of either sign."""
-    return Parameter(Transform("none"), centre, 1.5 * scale, scale, about)
+    return Parameter(Transform("none"), centre, MEAN_WIDTH * scale, scale, about)

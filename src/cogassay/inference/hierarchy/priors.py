@@ -6,7 +6,7 @@ from typing import Any
 
 from cogassay.errors import InputError, unknown
 from cogassay.modelling.model import Model
-from cogassay.modelling.parameters import Parameter
+from cogassay.modelling.parameters import MEAN_WIDTH, Parameter
 
 FAMILIES = ("default", "hbayesdm")
 FIELDS = ("centre", "scale", "mean_scale", "sd_scale")
@@ -44,7 +44,7 @@ def _overridden(name: str, prior: Parameter, given: Mapping[str, Any]) -> Parame
     try:
         values: dict[str, Any] = {field: float(value) for field, value in given.items()}
         if (scale := values.pop("scale", None)) is not None:
-            values = {"mean_scale": 1.5 * scale, "sd_scale": scale} | values
+            values = {"mean_scale": MEAN_WIDTH * scale, "sd_scale": scale} | values
         return replace(prior, **values)
     except ValueError as error:
         raise InputError(f"The prior of {name} cannot be used: {error}") from None

@@ -6,7 +6,7 @@ import pandas as pd
 
 from cogassay.inference.result import Fit
 from cogassay.tables import text_table
-from cogassay.tasks.quality import summaries
+from cogassay.tasks.quality import ON_A_CURVE, summaries
 
 
 class OwnFit(NamedTuple):
@@ -26,7 +26,7 @@ class OwnFit(NamedTuple):
         )
         models = fit.comparison[["model", "ibic_difference"]].set_axis(["model", "iBIC behind best"], axis=1)
         scores = summaries(fit.trials).drop(columns=["participant", "session"]).iloc[0].dropna()
-        scores = scores.filter(regex=r"\D$")  # numbered ones are the points of a curve
+        scores = scores.drop(scores.filter(regex=ON_A_CURVE).index)
         others = tuple(f"{name}:" for name in models["model"] if name != fit.best)
         notes = [note for note in fit.notes if not note.startswith(others)]
         if flags := fit.quality["flags"].fillna("").iloc[0]:
