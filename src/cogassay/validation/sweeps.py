@@ -17,8 +17,9 @@ from cogassay.tables import text_table
 from cogassay.tasks.curves import curves, signature_of
 from cogassay.tasks.quality import ON_A_CURVE, summaries
 from cogassay.validation import figures
-from cogassay.validation.origin import Origin, TaskOrFit, Truth, origin_of
+from cogassay.validation.origin import TaskOrFit, origin_of
 from cogassay.validation.result import Check
+from cogassay.validation.truths import Origin, Truth
 
 MOST_VALUES, MOST_PARTICIPANTS = 9, 5000
 POINT = ["curve", "along", "level"]
