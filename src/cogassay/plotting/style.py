@@ -53,7 +53,7 @@ def panels(
         spare.remove()
     for axes in grid[:count]:
         axes.spines[["top", "right"]].set_visible(False)
-        axes.spines[:].set_linewidth(0.6)
+        axes.spines[:].set(linewidth=0.6, in_layout=False)  # they are slow to measure, and within the labels
         axes.tick_params(labelsize=SMALL, length=2.5, width=0.6)
     return figure, grid[:count]
 
@@ -66,6 +66,7 @@ def finished(figure: Figure, title: str = "", legend_title: str | None = None) -
         for label, most in [(axes.title, fits), (axes.xaxis.label, max(fits, 20)), (axes.yaxis.label, 30)]:
             lines = (textwrap.fill(line, most) for line in label.get_text().split("\n"))
             label.set(text="\n".join(lines), size=NORMAL)
+        axes.set_title(axes.get_title(), size=NORMAL, y=1)  # left to find its place, it measures every tick
         entries |= {str(line.get_label()): line for line in axes.lines if line.get_gid()}
     if entries:
         across = max(1, int(17 * width) // (max(map(len, entries)) + 8))
@@ -85,6 +86,17 @@ def finished(figure: Figure, title: str = "", legend_title: str | None = None) -
         figure.suptitle(textwrap.fill(title, int(14 * width)), size=LARGE)
     for text in figure.findobj(Text):
         text.set(parse_math=False, usetex=False)
+    return figure
+
+
+def laid_out(figure: Figure) -> Figure:
+    """Fix the panels' places. Otherwise each saving works them out again, and draws the figure twice."""
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if not axis.get_label_text():
+            axis.set_label_coords(0, 0)  # or every tick is measured again, to place an empty label
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
     return figure
 
 

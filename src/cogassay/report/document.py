@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from cogassay.errors import unknown
 from cogassay.inference.analyses.analysis import prose
 from cogassay.inference.result import Fit, versions
-from cogassay.plotting import save_figure
+from cogassay.plotting import laid_out, save_figure
 from cogassay.report.parts import SECTIONS, Answer, Part, Picture, Table
 from cogassay.tables.writing import Content, write_listed
 
@@ -33,7 +33,7 @@ _templates.tests |= {"table": lambda block: isinstance(block, Table)}
 
 
 def as_svg(picture: Picture) -> str:
-    save_figure(picture.draw(), svg := io.StringIO())
+    save_figure(laid_out(picture.draw()), svg := io.StringIO())
     return svg.getvalue()
 
 

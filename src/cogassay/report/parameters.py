@@ -25,7 +25,8 @@ def parameters(
     """`estimates` has each source's `participant, session, parameter, estimate`. The first is drawn."""
     sources = [by_group(table, groups, baseline).assign(source=source) for source, table in estimates.items()]
     whole = pd.concat(sources, ignore_index=True)
-    values = whole.assign(value=whole["estimate"], parameter=whole["parameter"].map(label).map(capital))
+    shown = {name: capital(label(name)) for name in whole["parameter"].unique()}
+    values = whole.assign(value=whole["estimate"], parameter=whole["parameter"].map(shown))
     order = list(values["parameter"].unique())
     values = values.sort_values("parameter", key=lambda names: names.map(order.index), kind="stable")
     means = means_by(values, {"Parameter": "parameter", "Estimates": "source", "Session": "session"}, "group")

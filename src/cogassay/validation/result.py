@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from cogassay.errors import unknown
 from cogassay.inference.analyses.analysis import Analysis
-from cogassay.plotting import save_figure
+from cogassay.plotting import laid_out, save_figure
 from cogassay.tables.writing import Content
 
 FIGURE_FORMATS = ("pdf", "png")
@@ -30,7 +30,7 @@ class Check(Analysis):
     def files(self) -> dict[str, Content]:
         files: dict[str, Content] = {f"{name}.csv": table for name, table in self.tables.items()}
         for name, draw in self.figures.items():
-            figure, stem = draw(), re.sub(r"[^\w-]", "_", name)[:100]
+            figure, stem = laid_out(draw()), re.sub(r"[^\w-]", "_", name)[:100]
             while any(f"{stem}.png".casefold() == taken.casefold() for taken in files):
                 stem += "_"
             files |= {f"{stem}.{kind}": partial(save_figure, figure) for kind in FIGURE_FORMATS}
