@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 import cogassay
 from cogassay import InputError
 
+RELEASED = Path(__file__).parent / "released" / "simulated_fit_0.1.0"
 NAMES = ["007", "7", "=1+1", "<b>", "NA", 'a,"b"', "Zoë", "'=quoted", "-1"]
 
 
@@ -92,12 +94,25 @@ def test_tables_reopen_after_the_models_file_has_gone(fit, tmp_path):
 
 
 def test_a_fit_saved_by_the_first_release_opens_whole_and_can_be_used():
-    folder = Path(__file__).parent / "released" / "simulated_fit_0.1.0"
-    fit = cogassay.load(folder)
-    assert set(fit.tables) == {path.stem for path in folder.glob("*.csv")}
+    fit = cogassay.load(RELEASED)
+    assert set(fit.tables) == {path.stem for path in RELEASED.glob("*.csv")}
     assert (
         f"{fit!r}\n".split("\n\n")[1:]
-        == (folder / "summary.txt").read_text(encoding="utf-8").split("\n\n")[1:]
+        == (RELEASED / "summary.txt").read_text(encoding="utf-8").split("\n\n")[1:]
     )
     assert len(cogassay.score(fit.trials, fit.best, fit.participants)) == 5
     assert "comparison" in cogassay.report_of(fit).tables
+
+
+def test_saving_over_a_fit_of_the_first_release_removes_its_tables(fit, tmp_path):
+    shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+    replace(fit, tables={name: table for name, table in fit.tables.items() if name != "averaged"}).save(
+        tmp_path
+    )
+    assert (RELEASED / "averaged.csv").exists() and not (tmp_path / "averaged.csv").exists()
+
+
+def test_damaged_draws_are_explained_when_they_are_asked_for(fit, tmp_path):
+    replace(fit, draws_files={"prospect": b"cut short"}).save(tmp_path)
+    with pytest.raises(InputError, match="draws are damaged"):
+        _ = cogassay.load(tmp_path).draws

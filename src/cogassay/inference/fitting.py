@@ -77,7 +77,7 @@ class _Results:
         self.tolerance = tolerance
         self.options, self.notes, self.several_sessions = options, notes, several_sessions
         self.tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
-        self.draws: dict[str, Any] = {}
+        self.draws: dict[str, bytes] = {}
 
     def add(self, contest: Contest, report: Report) -> None:
         design, rows, evidence, loos, contributions = contest.design, [], [], [], []
@@ -133,10 +133,10 @@ class _Results:
         name = posterior.label + f", session {posterior.session}" * self.several_sessions
         self.notes += [f"{name}: {caveat}" for caveat in outcome.caveats]
         if posterior.chains:
-            from cogassay.inference.sampling.export import data_tree
+            from cogassay.inference.sampling.export import draws_file
 
             file_name = re.sub(r"\W+", "_", name).strip("_")
-            self.draws[file_name + f"_{len(self.draws)}" * (file_name in self.draws)] = data_tree(
+            self.draws[file_name + f"_{len(self.draws)}" * (file_name in self.draws)] = draws_file(
                 posterior, posterior.chains
             )
         return label

@@ -1,11 +1,12 @@
 """A fit's results: plain tables and their provenance, which save to a folder and reopen from it."""
 
+import io
 import json
 import os
 import platform
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ class Fit:
     tables: Mapping[str, pd.DataFrame]
     provenance: Mapping[str, Any]  # the task, its settings, the models, options, notes and versions
     table: pd.DataFrame  # the checked trials
-    draws: Mapping[str, Any] = field(default_factory=dict)  # under MCMC, an xarray DataTree for each model
+    draws_files: Mapping[str, bytes] = field(default_factory=dict)  # under MCMC, netCDF for each model
     # The task and models themselves, while this is the program that fitted them; they need not have a file.
     at_hand: Sequence[Task | Model] = ()
 
@@ -52,6 +53,19 @@ class Fit:
         from cogassay.inference.summary import summary
 
         return summary(self)
+
+    @cached_property
+    def draws(self) -> dict[str, Any]:
+        """Under MCMC, an xarray DataTree for each model."""
+        from xarray import load_datatree  # slow to import
+
+        try:
+            return {
+                name: load_datatree(io.BytesIO(content), engine="h5netcdf")
+                for name, content in self.draws_files.items()
+            }
+        except UNREADABLE as error:
+            raise InputError(f"This fit's draws are damaged: {error}") from None
 
     @property
     def notes(self) -> list[str]:
@@ -83,12 +97,12 @@ class Fit:
         """Write everything or nothing. Files of an earlier fit in the folder are replaced or removed."""
         files: dict[str, Content] = {f"{name}.csv": table for name, table in self.tables.items()}
         files |= {
-            f"draws/{name}.nc": lambda path, tree=tree: tree.to_netcdf(path, engine="h5netcdf")
-            for name, tree in self.draws.items()
+            f"draws/{name}.nc": partial(Path.write_bytes, data=content)
+            for name, content in self.draws_files.items()
         }
         files |= {TRIALS: self.table.to_parquet, "summary.txt": f"{self!r}\n"}
         kinds = {name: {str(c): table[c].dtype.kind for c in table} for name, table in self.tables.items()}
-        manifest = {"format": FORMAT, **self.provenance, "tables": kinds, "draws": list(self.draws)}
+        manifest = {"format": FORMAT, **self.provenance, "tables": kinds, "draws": list(self.draws_files)}
         write_listed(folder, files | dict(beside or {}), MANIFEST, manifest, _tables_and_draws(Path(folder)))
 
 
@@ -105,11 +119,7 @@ def load(folder: str | os.PathLike[str]) -> Fit:
             name: read_result(path / f"{name}.csv", kinds) for name, kinds in provenance.pop("tables").items()
         }
         provenance.pop("files", None)
-        draws = {}
-        for name in provenance.pop("draws"):
-            import xarray
-
-            draws[name] = xarray.load_datatree(path / "draws" / f"{name}.nc", engine="h5netcdf")
+        draws = {name: (path / "draws" / f"{name}.nc").read_bytes() for name in provenance.pop("draws")}
         return Fit(tables, provenance, pd.read_parquet(path / TRIALS), draws)
     except InputError:
         raise
@@ -118,7 +128,7 @@ def load(folder: str | os.PathLike[str]) -> Fit:
 
 
 def _tables_and_draws(folder: Path) -> list[str]:
-    """The files of an earlier fit, whose manifest need not have a list of them."""
+    """The files of an earlier fit by release 0.1, whose manifest has no list of them."""
     try:
         earlier = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
         tables, draws = ([Path(name).name for name in earlier[key]] for key in ("tables", "draws"))

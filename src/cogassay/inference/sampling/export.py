@@ -1,10 +1,12 @@
-"""Draws as a labelled DataTree, laid out as ArviZ expects."""
+"""Draws as a netCDF file, laid out as ArviZ expects."""
 
+import io
 from collections import defaultdict
 from typing import Any
 
+import h5netcdf
+import h5py
 import numpy as np
-import xarray
 
 from cogassay.inference.estimates.individuals import reported
 from cogassay.inference.estimates.posterior import Chains, Posterior
@@ -13,7 +15,7 @@ from cogassay.inference.estimates.terms import pooled_sd
 JOINT = ("chain", "draw")
 
 
-def data_tree(posterior: Posterior, chains: Chains) -> xarray.DataTree:
+def draws_file(posterior: Posterior, chains: Chains) -> bytes:
     """Participants' parameters are on the natural scale, and the population's on the unconstrained one."""
     population, layout, vectors = posterior.population, posterior.cohort.layout, posterior.vectors
     design, joint = population.design, len(layout.sessions) > 1
@@ -59,9 +61,18 @@ def data_tree(posterior: Posterior, chains: Chains) -> xarray.DataTree:
     coordinates |= {"session": list(layout.sessions)} if joint else {}
 
     pointwise = (*JOINT, "participant")
-    groups = {
-        "posterior": xarray.Dataset(variables, coordinates),
-        "log_likelihood": xarray.Dataset({"choices": (pointwise, chains.log_marginal)}, shared),
-        "conditional_log_likelihood": xarray.Dataset({"choices": (pointwise, chains.log_likelihood)}, shared),
-    }
-    return xarray.DataTree.from_dict(groups)
+    with h5netcdf.File(content := io.BytesIO(), "w") as file:  # through xarray, this takes half a second more
+        _add(file, "posterior", variables, coordinates)
+        _add(file, "log_likelihood", {"choices": (pointwise, chains.log_marginal)}, shared)
+        _add(file, "conditional_log_likelihood", {"choices": (pointwise, chains.log_likelihood)}, shared)
+    return content.getvalue()
+
+
+def _add(file: h5netcdf.File, name: str, variables: dict[str, Any], coordinates: dict[str, Any]) -> None:
+    group = file.create_group(name)
+    group.dimensions = {dimension: len(labels) for dimension, labels in coordinates.items()}
+    for dimension, labels in coordinates.items():
+        kind = h5py.string_dtype() if isinstance(labels[0], str) else int
+        group.create_variable(dimension, (dimension,), data=np.array(labels, kind))
+    for variable, (dimensions, values) in variables.items():
+        group.create_variable(variable, dimensions, data=values)
