@@ -12,9 +12,7 @@ from typing import Any
 import pandas as pd
 import pyarrow
 import pyarrow.parquet
-import pyreadstat
 import python_calamine
-from bs4.dammit import UnicodeDammit
 
 from cogassay.errors import InputError, listed
 from cogassay.tables.cells import each, text
@@ -29,8 +27,6 @@ DAMAGED = (
     csv.Error,
     RecursionError,
     pyarrow.ArrowException,
-    pyreadstat.ReadstatError,
-    pyreadstat.PyreadstatError,
     python_calamine.CalamineError,
 )
 
@@ -42,8 +38,7 @@ def read_file(path: Path, expected: Collection[str]) -> tuple[pd.DataFrame, str]
         if suffix in WORKBOOKS:
             return _workbook(path, expected), "."
         if suffix in (".sav", ".zsav"):
-            check_size(pyreadstat.read_sav(str(path), metadataonly=True)[1].number_rows or 0)
-            return numbered(pyreadstat.read_sav(str(path))[0]), "."
+            return _spss(path), "."
         if suffix == ".parquet":
             check_size(pyarrow.parquet.read_metadata(path).num_rows)
             return numbered(pd.read_parquet(path)), "."
@@ -66,8 +61,13 @@ def numbered(frame: pd.DataFrame, first: int = 1) -> pd.DataFrame:
 
 
 def _decode(data: bytes) -> str:
-    # A byte-order mark decides, or else the first encoding that fits. Guessing garbles short files.
-    content = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    if data.isascii():
+        content = data.decode()
+    else:
+        from bs4.dammit import UnicodeDammit  # slow to import
+
+        # A byte-order mark decides, or else the first encoding that fits. Guessing garbles short files.
+        content = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
     if "\0" in content:
         raise InputError("This is not a table in a known format. Save it as CSV UTF-8 or as .xlsx.")
     return content
@@ -80,6 +80,16 @@ def _header(rows: Sequence[Sequence[Any]], expected: Collection[str]) -> tuple[i
         for at, row in enumerate(rows[:TOP_ROWS])
     ]
     return max(scores, key=lambda score: score[:2], default=(0, 0, 0))
+
+
+def _spss(path: Path) -> pd.DataFrame:
+    import pyreadstat  # slow to import
+
+    try:
+        check_size(pyreadstat.read_sav(str(path), metadataonly=True)[1].number_rows or 0)
+        return numbered(pyreadstat.read_sav(str(path))[0])
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise ValueError(error) from None
 
 
 def _workbook(path: Path, expected: Collection[str]) -> pd.DataFrame:
@@ -136,7 +146,7 @@ def _delimited(content: str, expected: Collection[str]) -> tuple[pd.DataFrame, s
     width = len(header) + 1
     body = mark.join(map(str, range(width))) + "\n" + lines.read()
     cells = pd.read_csv(
-        io.StringIO(body),
+        io.BytesIO(body.encode()),
         sep=mark,
         header=None,
         dtype=object,
