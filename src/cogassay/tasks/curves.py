@@ -43,8 +43,8 @@ class Curves:
 
     def shares(self, probabilities: np.ndarray | None = None) -> np.ndarray:
         """The shares that the curves count: of the choices made, or expected from (rows, options)."""
-        weights = self.chosen if probabilities is None else probabilities
-        return self._means([(weights * curve.counted).sum(axis=1) for curve in self._curves])
+        weights, ones = self.chosen if probabilities is None else probabilities, np.ones(self.chosen.shape[1])
+        return self._means([(weights * curve.counted) @ ones for curve in self._curves])  # quicker than sum
 
     def means(self, values: np.ndarray) -> np.ndarray:
         """The mean of any value of the rows."""

@@ -19,9 +19,9 @@ def numbers(table: pd.DataFrame, column: str) -> np.ndarray:
 def starts(table: pd.DataFrame, columns: Iterable[str] = ()) -> np.ndarray:
     """True on each session's first row, and wherever one of `columns` that the table has changes."""
     changed = np.arange(len(table)) == 0
-    for name in [*WHO, *(name for name in columns if name in table)]:
-        codes = pd.factorize(table[name])[0]
-        changed[1:] |= codes[1:] != codes[:-1]
+    coded = (pd.factorize(table[name])[0] for name in columns if name in table)  # as these may have gaps
+    for values in (*(table[name].array for name in WHO), *coded):
+        changed[1:] |= np.asarray(values[1:] != values[:-1], bool)
     return changed
 
 

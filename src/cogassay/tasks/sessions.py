@@ -1,6 +1,7 @@
 """Reduce an ordered table's rows to one number for each participant and session."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,14 @@ class Sessions:
         self.first = starts(table)
         self.of_row = np.cumsum(self.first) - 1
         self.position = np.arange(len(table)) - np.flatnonzero(self.first)[self.of_row]
-        self.index = pd.MultiIndex.from_frame(table.loc[self.first, WHO])
+        self._table, self._count = table, int(self.first.sum())
+
+    @cached_property
+    def index(self) -> pd.MultiIndex:
+        return pd.MultiIndex.from_frame(self._table.loc[self.first, WHO])
 
     def total(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.of_row, values, len(self.index))
+        return np.bincount(self.of_row, values, self._count)
 
     def largest(self, values: np.ndarray) -> np.ndarray:
         return np.maximum.reduceat(values, np.flatnonzero(self.first))
@@ -31,7 +36,7 @@ class Sessions:
     def totals_by(self, values: np.ndarray, level: np.ndarray, levels: int) -> np.ndarray:
         """Totals (sessions, levels), for a `level` that counts from 0."""
         cells = self.of_row * levels + level
-        return np.bincount(cells, values, len(self.index) * levels).reshape(-1, levels)
+        return np.bincount(cells, values, self._count * levels).reshape(-1, levels)
 
     def means_by(self, values: np.ndarray, among: np.ndarray, level: np.ndarray, levels: int) -> np.ndarray:
         totals = self.totals_by(np.where(among, values, 0), level, levels)
