@@ -42,9 +42,9 @@ def people():
 def run(people, tmp_path, monkeypatch):
     monkeypatch.setattr(running, "as_svg", lambda picture: "<svg/>")
 
-    def ran(text, file="people.csv", out="out"):
+    def ran(text, file="people.csv", out="out", table=people):
         (tmp_path / file).parent.mkdir(exist_ok=True)
-        people.to_csv(tmp_path / file, index=False)
+        table.to_csv(tmp_path / file, index=False)
         (tmp_path / "s.toml").write_text(f'tables.p.files = "{file}"\nparticipants.group = "dx"\n{text}')
         return cogassay.run(tmp_path / "s.toml", tmp_path / out, progress=False)
 
@@ -80,6 +80,36 @@ def test_a_term_within_an_interaction_says_for_whom_it_holds(run, people):
     assert rows.loc[f"dx[T.{LEVELS[1]}]", ["role", "among"]].tolist() == ["detail", "age = 0"]
     assert f"age among {LEVELS[0]}" in " ".join(report.answers[0].sentences)
     assert report.answers[1].sentences[0].startswith("Y was higher in MDD - current than in HC: none")
+
+
+def test_imputation_keeps_the_interaction_that_is_tested(run, monkeypatch):
+    rng, dx = np.random.default_rng(0), np.tile(["a", "b"], 200)
+    table = pd.DataFrame({"participant": range(400), "dx": dx, "age": rng.normal(size=400)})
+    table["y"] = ((dx == "b") * table["age"] + rng.normal(0, 0.5, 400)).mask(table.index % 3 == 0)
+    asked = hypothesis("regression", formula="y ~ dx * age", populations="itt")
+
+    def holds_the_truth(out):
+        rows = run("participants.imputations = 10\n" + asked, out=out, table=table).tables["hypothesis_1"]
+        lower, upper = rows.set_index("term").loc["dx[T.b]:age", ["lower", "upper"]]
+        return lower < 1 < upper
+
+    assert holds_the_truth("crossed")
+    monkeypatch.setattr("cogassay.pipeline.examining.crossed_in", lambda *_: [])
+    assert not holds_the_truth("plain")
+
+
+@pytest.mark.parametrize("power", ["age^2", "age ** 2"])
+def test_a_power_in_a_formula_is_not_taken_for_the_plain_variable(run, power):
+    with pytest.raises(cogassay.InputError, match="cannot compute the power"):
+        run(hypothesis("regression", formula=f"y ~ age + {power}"))
+
+
+def test_groups_with_long_numbers_stay_apart_and_two_spellings_of_one_are_refused(run, people):
+    people["dx"] = people["dx"].map(dict(zip(LEVELS, [20240101, 20240102, np.nan], strict=True)))
+    assert "20 in dx 20240101, 8 in dx 20240102" in run("").parts[0].methods[0]
+    people["dx"] = ["mdd", "MDD"] * 20
+    with pytest.raises(cogassay.InputError, match="differ only in case"):
+        run("")
 
 
 def test_people_without_a_group_are_counted_and_drawn_and_a_misspelt_exclusion_is_noticed(run, people):

@@ -1,7 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from scipy.stats import binomtest, norm
+from statsmodels.stats.oneway import anova_oneway
 
 from cogassay import stats
 from cogassay.errors import InputError
@@ -48,6 +50,22 @@ def test_imputation_undoes_drop_out_that_depends_on_baseline():
     tables = stats.impute(table, ["before", "severity"], imputations=10, iterations=1)
     high = [(filled.severity == "high").mean() for filled in (table.dropna(), pd.concat(tables))]
     assert abs(high[1] - (after > 1).mean()) < abs(high[0] - (after > 1).mean()) / 3
+
+
+@pytest.mark.parametrize("missing", ["y", "x"])
+def test_crossed_imputation_keeps_an_interaction_that_main_effects_weaken(missing):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"arm": rng.choice(["a", "b"], 1000), "x": rng.normal(size=1000)})
+    table["y"] = (table["arm"] == "b") * table["x"] + rng.normal(0, 0.7, 1000)
+    whole = smf.ols("y ~ arm * x", table).fit().params["arm[T.b]:x"]
+    table.loc[rng.random(1000) < 0.4, missing] = np.nan
+
+    def interaction(crossed):
+        tables = stats.impute(table, list(table), crossed=crossed, imputations=10, iterations=1)
+        return stats.pool(stats.regression, tables, "y ~ arm * x").finding("arm[T.b]:x").estimate
+
+    assert interaction([]) < whole - 0.1
+    assert interaction(list(table)) == pytest.approx(whole, abs=0.1)
 
 
 @pytest.mark.parametrize(("a", "b"), [(0, 1), (1.5, 0)])
@@ -119,9 +137,9 @@ def test_the_baseline_table(people):
     assert result.finding("sex").p == stats.chi_square(people, "sex", "arm").finding().p
     assert result.details["summary"]["p"].iloc[-1] == "not tested"
     assert "'site' is constant" in result.warnings[0]
-    assert (
-        stats.baseline_table(people, "group", "age").finding().p
-        == stats.anova(people, "age", "group").finding().p
+    known = people.dropna(subset=["age", "group"])
+    assert stats.baseline_table(people, "group", "age").finding().p == pytest.approx(
+        anova_oneway(known["age"], known["group"]).pvalue
     )
 
 

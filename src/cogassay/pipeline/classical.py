@@ -53,6 +53,15 @@ def findings_of(
     return pd.DataFrame(rows).reindex(columns=COLUMNS), notes, warnings
 
 
+def crossed_in(question: Hypothesis, table: pd.DataFrame) -> list[str]:
+    """The variables of any interactions, with their outcome, so that imputation does not weaken them."""
+    if not isinstance(question, Regression):
+        return []
+    formula = parse(question.formula, table)
+    crossed = [name for term in formula.terms if len(term) > 1 for name in term]
+    return [formula.outcome, *crossed] if crossed else []
+
+
 def in_long_form(table: pd.DataFrame, question: Repeated, cells: Cells) -> pd.DataFrame:
     """A row for each participant, condition and session."""
     kept = table[[question.by] if question.by else []].reset_index()

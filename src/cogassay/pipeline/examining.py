@@ -7,7 +7,7 @@ import pandas as pd
 from cogassay import stats
 from cogassay.errors import InputError
 from cogassay.pipeline.asking import asked_of
-from cogassay.pipeline.classical import Way, findings_of
+from cogassay.pipeline.classical import Way, crossed_in, findings_of
 from cogassay.pipeline.fits import Fits
 from cogassay.pipeline.in_model import in_the_model
 from cogassay.pipeline.points import add_points
@@ -112,8 +112,9 @@ class _Examination:
             completed = list(tables)
             if population:
                 who = "itt" if population == "mitt" else population  # of those who are left
+                crossed = crossed_in(self.question, tables[0])
                 completed = stats.trial_population(
-                    tables, who, used, auxiliary=helpers, imputations=count, seed=seed
+                    tables, who, used, auxiliary=helpers, crossed=crossed, imputations=count, seed=seed
                 )
             way = Way(len(completed), equal_variance, seed, asked.fitted, asked.cells)
             return findings_of(self.question, outcomes, completed, way)

@@ -9,8 +9,10 @@ import pandas as pd
 
 from cogassay import stats
 from cogassay.errors import InputError, listed, unknown
+from cogassay.inference.hierarchy.covariates import check_spelling
 from cogassay.inference.plan import ordered
 from cogassay.modelling.trials import WHO
+from cogassay.stats.columns import label
 from cogassay.stats.questionnaires import item_columns
 from cogassay.study.collecting.scoring import key_of
 from cogassay.study.people import QuestionnaireEntry
@@ -148,14 +150,9 @@ def as_groups(values: pd.Series, levels: Sequence[str] = ()) -> pd.Series:
     """Categories of text, in the order of `levels` or else of their names."""
     if values.dtype == "category" and not levels:
         return values
-    text = values.map(lambda v: f"{v:g}" if isinstance(v, float) else str(v), na_action="ignore").astype(
-        object
-    )
+    text = values.map(label, na_action="ignore").astype(object)
     found = sorted(text.dropna().unique(), key=natural_key)
-    if (alike := pd.Series(found, dtype=object).str.casefold().duplicated(keep=False)).any():
-        raise InputError(
-            f"{values.name} has levels that differ only in case: {listed(np.array(found)[alike])}."
-        )
+    check_spelling(values.name, found)
     if levels and (strays := [level for level in found if level not in levels]):
         raise InputError(
             f"{values.name} also holds {listed(strays)}, which is not among the levels: {listed(levels)}."

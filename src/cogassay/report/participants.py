@@ -9,7 +9,7 @@ from cogassay import stats
 from cogassay.report import diagrams
 from cogassay.report.parts import PARTICIPANTS, Part, Picture, Table
 from cogassay.report.words import Labels, capital, counted, grid, intervals, joined, numbers, session_label
-from cogassay.stats.trials import summaries_of
+from cogassay.stats.baseline import summaries_of
 
 
 def sample(sizes: Mapping[str, int], variables: pd.DataFrame, flow: pd.DataFrame | None) -> Part:
@@ -59,7 +59,7 @@ def described(name: str, heading: str, summary: pd.DataFrame, tests: pd.DataFram
     cells["p"] = (
         summary["p"].str.removeprefix("p ").str.removeprefix("= ").mask(summary["variable"].duplicated())
     )
-    how = "Welch's t test or an ANOVA for numbers, and a chi-square test for categories"
+    how = "Welch's t test or ANOVA for numbers, and a chi-square test for categories"
     return Part(
         PARTICIPANTS,
         heading,

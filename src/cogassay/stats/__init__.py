@@ -3,6 +3,7 @@
 from cogassay.false_discovery import fdr
 from cogassay.stats.analysis_of_variance import anova
 from cogassay.stats.association import chi_square, correlation
+from cogassay.stats.baseline import baseline_table, compare_completers
 from cogassay.stats.bayes import bayes_factor_r, bayes_factor_t, evidence_label
 from cogassay.stats.differences import compare, rank_test, t_test
 from cogassay.stats.factors import FactorModel, cfa
@@ -19,7 +20,7 @@ from cogassay.stats.power import analytic_power, detectable_effect, required_n
 from cogassay.stats.questionnaires import score, score_items
 from cogassay.stats.reliability import cronbach_alpha, icc
 from cogassay.stats.result import Finding, Result
-from cogassay.stats.trials import baseline_table, compare_completers, consort, trial_population
+from cogassay.stats.trials import consort, trial_population
 
 __all__ = [
     "FactorModel",

@@ -37,7 +37,7 @@ def parse(text: str, data: pd.DataFrame) -> Formula:
 
     require_columns(data, [])
     try:
-        parsed = formulaic.Formula(quote_names(text, data.columns))
+        parsed = formulaic.Formula(quoted := quote_names(text, data.columns))
     except (formulaic.errors.FormulaicError, SyntaxError) as error:
         raise InputError(f"The formula '{text}' cannot be read. {EXAMPLE}") from error
     sides = [getattr(parsed, side, None) for side in ("lhs", "rhs")]
@@ -48,6 +48,9 @@ def parse(text: str, data: pd.DataFrame) -> Formula:
         raise InputError(f"The formula '{text}' needs one outcome, an intercept and a predictor. {EXAMPLE}")
     right.remove(("1",))
     column = {written: _column(written, data) for term in (*left, *right) for written in term}
+    # formulaic reads a power as crossing a term with itself, which would silently leave the plain column.
+    if re.search(r"\w\s*(\*\*|\^)", re.sub("`.*?`", "name", quoted)):
+        raise InputError(f"A formula cannot compute the power in '{text}'. Add it to the table as a column.")
     terms = [tuple(column[written] for written in term) for term in right]
     _require_margins(terms)
     predictors = dict.fromkeys(written for term in right for written in term)

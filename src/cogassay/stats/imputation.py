@@ -1,24 +1,27 @@
 """Multiple imputation by chained equations, with predictive mean matching."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from cogassay.errors import InputError
-from cogassay.stats.columns import Names, checked, generator, has_repeats, is_factor, read, varies
+from cogassay.errors import InputError, unknown
+from cogassay.stats.columns import Names, checked, generator, has_repeats, is_factor, names, read, varies
 from cogassay.stats.linear import build_design, main_effects
 
 ITERATIONS = 20
 DONORS = 5
 RIDGE = 1e-5
+Pairs = Sequence[tuple[str, str]]
 
 
 def impute(
     data: pd.DataFrame,
     columns: Names,
     *,
+    crossed: Names = (),
     imputations: int = 50,
     iterations: int = ITERATIONS,
     seed: int = 0,
@@ -27,16 +30,18 @@ def impute(
     """Copies of the table, in which each of `columns` is filled in from all the others.
 
     A missing value is copied from one of the five people with the nearest prediction, so it is always a
-    possible value, for text columns too. The table has one row a participant.
+    possible value, for text columns too. The table has one row a participant. To keep an interaction,
+    name its columns and its outcome as `crossed`: the products of each two then predict the rest.
     """
     if imputations < 2 or iterations < 1:
         raise InputError("Multiple imputation needs at least 2 imputations and 1 iteration.")
-    return filled(data, columns, generator(seed).spawn(imputations), published, iterations)
+    return filled(data, columns, crossed, generator(seed).spawn(imputations), published, iterations)
 
 
 def filled(
     data: pd.DataFrame,
     columns: Names,
+    crossed: Names,
     rngs: Sequence[np.random.Generator],
     published: bool,
     iterations: int = ITERATIONS,
@@ -47,12 +52,15 @@ def filled(
         raise InputError("Imputation needs one row a participant, with a column for each session's value.")
     coded = {str(name): _standardised(values) for name, values in rows.items()}
     gaps = {str(name): values.isna().to_numpy() for name, values in rows.items() if values.hasnans}
-    _require_estimable(rows, sum(block.shape[1] for block in coded.values()))
+    if strangers := [name for name in names(crossed) if name not in coded]:
+        raise unknown("imputed column", strangers[0], coded)
+    pairs = list(combinations(dict.fromkeys(names(crossed)), 2))
+    _require_estimable(rows, _predictors(coded, pairs).shape[1] - 1)
 
     tables = []
     for rng in rngs:
         table = data.copy()
-        for name, source in _chain(coded, gaps, iterations, rng).items():
+        for name, source in _chain(coded, gaps, pairs, iterations, rng).items():
             table[name] = data[name].array.take(source)
         tables.append(table)
     return tables
@@ -79,7 +87,11 @@ def _require_estimable(rows: pd.DataFrame, width: int) -> None:
 
 
 def _chain(
-    coded: dict[str, np.ndarray], gaps: dict[str, np.ndarray], iterations: int, rng: np.random.Generator
+    coded: dict[str, np.ndarray],
+    gaps: dict[str, np.ndarray],
+    pairs: Pairs,
+    iterations: int,
+    rng: np.random.Generator,
 ) -> dict[str, np.ndarray]:
     """For each incomplete column, the row that each row takes its value from."""
     sources = {
@@ -88,11 +100,19 @@ def _chain(
     }
     for _ in range(iterations):
         for name, gap in gaps.items():
-            others = [
-                block[sources.get(other, slice(None))] for other, block in coded.items() if other != name
-            ]
-            sources[name][gap] = _donors(np.column_stack([np.ones(len(gap)), *others]), coded[name], gap, rng)
+            others = {other: block[sources.get(other, slice(None))] for other, block in coded.items()}
+            predictors = _predictors(others, pairs, without=name)
+            sources[name][gap] = _donors(predictors, coded[name], gap, rng)
     return sources
+
+
+def _predictors(blocks: Mapping[str, np.ndarray], pairs: Pairs, without: str | None = None) -> np.ndarray:
+    """An intercept, each column's block, and each pair's products."""
+    n = len(next(iter(blocks.values())))
+    products = [
+        (blocks[a][:, :, None] * blocks[b][:, None]).reshape(n, -1) for a, b in pairs if without not in (a, b)
+    ]
+    return np.column_stack([np.ones(n), *(blocks[name] for name in blocks if name != without), *products])
 
 
 def _donors(

@@ -55,6 +55,14 @@ def covariates_of(
     return covariates, notes
 
 
+def check_spelling(name: object, levels: Sequence[str]) -> None:
+    spellings = pd.Series(levels, dtype=str)
+    if (alike := spellings.str.casefold().duplicated(keep=False)).any():
+        raise InputError(
+            f"{name} has levels that differ only in case: {listed(spellings[alike])}. Spell each one way."
+        )
+
+
 def _checked(values: pd.Series, notes: list[str], declared: pd.Series | None) -> pd.Series:
     name, levels = values.name, values.unique()
     is_number = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
@@ -80,11 +88,7 @@ def _checked(values: pd.Series, notes: list[str], declared: pd.Series | None) ->
             f"{name} holds numbers, but also {listed(text[numbers.isna()].unique())}. "
             "Correct or empty those cells."
         )
-    spellings = pd.Series(text.unique())
-    if (alike := spellings.str.casefold().duplicated(keep=False)).any():
-        raise InputError(
-            f"{name} has levels that differ only in case: {listed(spellings[alike])}. Spell each one way."
-        )
+    check_spelling(name, spellings := list(text.unique()))
     order = (
         values.cat.categories.astype(str)
         if isinstance(values.dtype, pd.CategoricalDtype)
