@@ -7,8 +7,9 @@ from command_line import run
 
 import cogassay
 from cogassay.inference.plan import Options
+from cogassay.report.compared import Compared
 from cogassay.report.figures import dots
-from cogassay.report.models import Compared, comparison
+from cogassay.report.models import comparison
 
 
 @pytest.mark.parametrize("options", [[], ["--change", "each or +loss_aversion,-inverse_temperature"]])

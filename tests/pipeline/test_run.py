@@ -154,6 +154,15 @@ def test_a_new_hypothesis_costs_only_its_own_fit_and_a_removed_one_leaves_nothin
     assert (tmp_path / "out/tables/mine.csv").exists()
 
 
+def test_even_a_single_change_is_compared_with_no_change_on_each_route(again, fitted):
+    report = again(WHOLE.replace("recovery = 0", 'recovery = 0\nchanges = "+loss_aversion"'))
+    compared = report.tables["gambling_change_comparison"].groupby("route")["change"].agg(set)
+    assert compared.to_dict() == {route: {"loss_aversion", "none"} for route in ("Default", "Published")}
+    assert report.answers[1].verdict == "The best is a change in loss aversion"
+    assert report.answers[1].sentences[0].startswith("It leads no change by")
+    assert len(fitted) == 2 * 3  # everybody, then each arm: the hypotheses reuse these
+
+
 def test_a_changed_variable_refits_only_what_uses_it(again, fitted, tmp_path):
     people = pd.read_csv(tmp_path / "people.csv")
     people.loc[5, "age"] += 1

@@ -14,9 +14,9 @@ from cogassay.pipeline.points import add_points
 from cogassay.pipeline.values import MARKERS, Values
 from cogassay.pipeline.variables import informative, require
 from cogassay.report import methods
+from cogassay.report.compared import DEFAULT
 from cogassay.report.findings import COLUMNS, WAY
 from cogassay.report.hypotheses import Examined
-from cogassay.report.models import DEFAULT
 from cogassay.report.words import Labels
 from cogassay.study.hypotheses import Hypothesis
 

@@ -22,7 +22,7 @@ from cogassay.pipeline.routes import Route, routes_of
 from cogassay.pipeline.steps import Steps
 from cogassay.pipeline.variables import computed
 from cogassay.progress import Report, prefixed
-from cogassay.report.models import Compared
+from cogassay.report.compared import Compared
 
 Tables = dict[str, pd.DataFrame]
 

@@ -12,7 +12,7 @@ from cogassay.inference.plan import Options
 from cogassay.modelling.model import Model
 from cogassay.modelling.trials import Trials
 from cogassay.pipeline.data import Data
-from cogassay.report.models import DEFAULT
+from cogassay.report.compared import DEFAULT
 from cogassay.study.tasks import Published, Recipe
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from cogassay.report.compared import DEFAULT
 from cogassay.report.findings import IN_MODEL
-from cogassay.report.models import DEFAULT
 from cogassay.report.words import Labels, capital, joined
 from cogassay.study.hypotheses import Hypothesis, Mediation, Regression
 from cogassay.study.people import Participants
@@ -62,12 +62,13 @@ def of_hypothesis(
             f"The populations were {joined(POPULATIONS[name] for name in question.populations)}."
         )
     if {"mitt", "itt"} & set(question.populations):
-        helpers = roles.helpers
+        helpers, crossed = roles.helpers, bool(findings["among"].notna().any())
         if (findings["analysis"] != IN_MODEL).any():
             sentences.append(
                 f"Missing values were imputed {roles.imputations} times by chained equations, "
                 "from the analysis's "
-                f"variables{' and ' * bool(helpers)}{', '.join(map(label, helpers))}."
+                f"variables{' and ' * bool(helpers)}{', '.join(map(label, helpers))}"
+                f"{', with products for its interactions' * crossed}."
             )
         if (findings["analysis"] == IN_MODEL).any():
             sentences.append("In the model, everybody with any trials counted, and nothing was imputed.")

@@ -1,34 +1,17 @@
 """Which model won, and by how much."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
 
 import pandas as pd
 
 from cogassay.inference.fitting import FEW_PARTICIPANTS
-from cogassay.modelling.changes import AND, NONE, signs_of
 from cogassay.report import figures
+from cogassay.report.compared import Compared, change_in_words, methods_of
 from cogassay.report.parts import COMPARISON, Answer, Part, Picture, Table
-from cogassay.report.words import Labels, capital, counted, grid, if_varied, joined, numbers
+from cogassay.report.words import capital, counted, grid, if_varied, joined, numbers
 
-DEFAULT = "Default"
-METHODS = {
-    "em": "expectation-maximisation, with each participant's posterior integrated by importance sampling",
-    "laplace": "expectation-maximisation with a Laplace approximation at each participant's mode",
-    "mcmc": "Markov chain Monte Carlo, in four chains run until R-hat was below 1.01 and every effective "
-    "sample size above {min_ess}",
-}
 CRITERIA = {"ibic": "iBIC", "looic": "LOOIC"}
-
-
-class Compared(NamedTuple):
-    """One way of fitting. With a prior for each group, `table` has each group's rows."""
-
-    route: str
-    table: pd.DataFrame
-    options: Mapping[str, Any]
-    notes: Sequence[str]
 
 
 def comparison(
@@ -37,7 +20,7 @@ def comparison(
     """The first route gives the answer. `stem` starts the names of files."""
     whole = pd.concat([one.table.assign(route=one.route) for one in routes], ignore_index=True)
     rows = pd.concat([_totals(one.table).assign(route=one.route) for one in routes], ignore_index=True)
-    part = Part(COMPARISON, capital(subject), methods=[_methods(subject, one) for one in routes])
+    part = Part(COMPARISON, capital(subject), methods=[methods_of(subject, one) for one in routes])
     part.notes = [f"{one.route}: " * (len(routes) > 1) + note for one in routes for note in one.notes]
     own = rows[rows["route"] == routes[0].route]
     best, close = _best(own), _too_close(own)
@@ -78,7 +61,7 @@ def comparison(
 
 def _totals(table: pd.DataFrame) -> pd.DataFrame:
     """A row for each session and model, summed over groups that were fitted apart."""
-    table = table.assign(name=table["change"].map(_change_in_words) if "change" in table else table["model"])
+    table = table.assign(name=table["change"].map(change_in_words) if "change" in table else table["model"])
     if "group" not in table:
         return table
     summed = [
@@ -89,14 +72,6 @@ def _totals(table: pd.DataFrame) -> pd.DataFrame:
     for name in CRITERIA.keys() & summed:
         totals[f"{name}_difference"] = totals[name] - totals.groupby("session")[name].transform("min")
     return totals.sort_values(["session", "ibic"])
-
-
-def _change_in_words(change: str) -> str:
-    """From "+one,-other", or from independent changes such as "one & other"."""
-    if change == NONE:
-        return "no change"
-    each = (joined(map(Labels(), signs_of(one))) + ", coupled" * ("," in one) for one in change.split(AND))
-    return f"a change in {' and one in '.join(each)}"
 
 
 def _best(rows: pd.DataFrame, criterion: str = "ibic") -> str:
@@ -176,40 +151,3 @@ def _shown(rows: pd.DataFrame) -> pd.DataFrame:
         },
         2,
     )
-
-
-def _methods(subject: str, one: Compared) -> str:
-    options, table = one.options, one.table
-    how = METHODS[options["method"]].format(**options)
-    how = (
-        f"Markov chain Monte Carlo, in four chains of {options['draws']:,} draws" if options["draws"] else how
-    )
-    priors = "hBayesDM's" if options["priors"] == "hbayesdm" else "cogassay's default"
-    text = (
-        f"{capital(subject)}{f' ({one.route.lower()})' * (one.route != DEFAULT)}: "
-        f"{joined(table['model'].unique(), 30)} "
-        f"{'were' if table['model'].nunique() > 1 else 'was'} fitted by {how} (seed {options['seed']}). "
-        f"Transformed parameters were {'correlated' if options['correlated'] else 'independent'} "
-        "and normal in "
-        f"{'each group' if 'group' in table else 'one population'}, under {priors} priors"
-        + f", changed for {joined(options['prior'])}" * bool(options["prior"])
-        + "."
-    )
-    accounts = list(dict.fromkeys(table.get("change", ())))
-    if changes := "; ".join(_change_in_words(change) for change in accounts if change != NONE):
-        others = (
-            "the other parameters were identical across sessions"
-            if options["change_form"] == "published"
-            else "the other parameters could shift in the population, and changes correlated with baselines"
-        )
-        text += f" Sessions were fitted jointly, with each participant's own change ({changes}); {others}."
-    if NONE in accounts:
-        text += " In the model of no change, every parameter was identical across sessions."
-    text += f" The iBIC's Monte Carlo error was at most {max(table['ibic_mcse'].max(), 0.01):.2f}."
-    if "looic" in table:
-        text += (
-            " LOOIC left out one participant at a time, with their parameters integrated out; "
-            "the conditional "
-            "LOOIC keeps them, as hBayesDM does."
-        )
-    return text

@@ -5,10 +5,11 @@ import os
 from cogassay.inference.result import Fit, load
 from cogassay.modelling.model import Model
 from cogassay.report.behaviour import with_flags
+from cogassay.report.compared import DEFAULT, Compared
 from cogassay.report.document import Report
 from cogassay.report.findings import of_formula
 from cogassay.report.hypotheses import Examined, hypothesis
-from cogassay.report.models import DEFAULT, Compared, comparison
+from cogassay.report.models import comparison
 from cogassay.report.parameters import parameters
 from cogassay.report.parts import PARTICIPANTS, Part
 from cogassay.report.words import Labels

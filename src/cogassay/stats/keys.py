@@ -75,6 +75,14 @@ class Key:
         }
 
 
+def find_key(key: str | Key, path: str | Path = BUILT_IN) -> Key:
+    if isinstance(key, Key):
+        return key
+    if key not in (keys := read_keys(path)):
+        raise unknown("questionnaire", key, keys)
+    return keys[key]
+
+
 def read_keys(path: str | Path = BUILT_IN) -> dict[str, Key]:
     """The keys in a TOML file, one table each. Without a path, the built-in ones."""
     try:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cogassay.errors import InputError, listed, unknown
+from cogassay.errors import InputError, listed
 from cogassay.stats.columns import Names, read
-from cogassay.stats.keys import Key, read_keys
+from cogassay.stats.keys import Key, find_key
 
 
 def score(
@@ -25,7 +25,7 @@ def score(
     table's code for the key's first and last response, such as (1, 4). A scale is prorated if at most the
     share `max_missing` of its items is missing, and is otherwise left empty.
     """
-    key = _find(key)
+    key = find_key(key)
     if max_missing is not None:
         key = replace(key, max_missing=max_missing)
     points = _points(data, key, items, coding)
@@ -41,18 +41,9 @@ def score(
 
 def score_items(data: pd.DataFrame, key: str | Key, items: Names, *, coding: Sequence[int]) -> pd.DataFrame:
     """The points that each item adds to the total, after reversal: the input for `cronbach_alpha`."""
-    key = _find(key)
+    key = find_key(key)
     points = _points(data, key, items, coding)[key.scales["total"]]
     return points.add_prefix(f"{key.name}_").set_axis(data.index)
-
-
-def _find(key: str | Key) -> Key:
-    if isinstance(key, Key):
-        return key
-    keys = read_keys()
-    if key not in keys:
-        raise unknown("questionnaire", key, keys)
-    return keys[key]
 
 
 def item_columns(key: Key, items: Names) -> list[str]:

@@ -1,16 +1,13 @@
 """A study file's questionnaire, as a scoring key, columns and codes."""
 
-from cogassay.errors import InputError, unknown
-from cogassay.stats.keys import BUILT_IN, Key, read_keys
+from cogassay.errors import InputError
+from cogassay.stats.keys import BUILT_IN, Key, find_key
 from cogassay.stats.questionnaires import item_columns
 from cogassay.study.people import QuestionnaireEntry
 
 
 def key_of(entry: QuestionnaireEntry) -> Key:
-    keys = read_keys(entry.keys_file or BUILT_IN)
-    if entry.key not in keys:
-        raise unknown("questionnaire", entry.key, keys)
-    return keys[entry.key]
+    return find_key(entry.key, entry.keys_file or BUILT_IN)
 
 
 def columns_of(entry: QuestionnaireEntry) -> list[str]:
