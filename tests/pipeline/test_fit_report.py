@@ -1,3 +1,4 @@
+import io
 from dataclasses import asdict
 
 import numpy as np
@@ -7,6 +8,7 @@ from command_line import run
 
 import cogassay
 from cogassay.inference.plan import Options
+from cogassay.plotting import laid_out
 from cogassay.report.compared import Compared
 from cogassay.report.figures import dots
 from cogassay.report.models import comparison
@@ -66,3 +68,12 @@ def test_a_long_tail_gets_a_logarithmic_axis_and_a_geometric_mean():
     long, short = dots(points).axes
     assert (long.get_yscale(), short.get_yscale()) == ("log", "linear")
     assert [axes.lines[0].get_ydata()[0] for axes in (long, short)] == pytest.approx([10, 1])
+
+
+def test_a_figure_laid_out_once_looks_as_matplotlib_would_have_it():
+    points = pd.DataFrame({"panel": np.repeat(list("abcde"), 20), "value": np.arange(100.0) ** 3})
+    points = points.assign(x=np.resize(["before a long treatment", "after"], 100), series="all")
+    live, fixed = io.BytesIO(), io.BytesIO()
+    dots(points, measure="Score").savefig(live, format="raw")
+    laid_out(dots(points, measure="Score")).savefig(fixed, format="raw")
+    assert fixed.getvalue() == live.getvalue()

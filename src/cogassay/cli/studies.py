@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import cogassay
-from cogassay.cli.options import OutFolder, Seed, StudyFile, option
+from cogassay.cli.options import OutFolder, Seed, StudyFile, argument, option
 
 
 def run(study: StudyFile, out: OutFolder) -> None:
@@ -35,10 +35,8 @@ def init(
 
 
 def example(
-    name: Annotated[
-        str, typer.Argument(metavar="NAME", help="pruning, remission or activation.", show_default=False)
-    ],
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.", show_default=False)],
+    name: Annotated[str, argument("NAME", "pruning, remission or activation.")],
+    folder: Annotated[Path, argument("DIR", "Where to write it.")],
     seed: Seed = 1,
 ) -> None:
     """Write a published study's design as a study file, with simulated data."""

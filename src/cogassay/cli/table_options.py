@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Annotated, Any
 
-import typer
-
-from cogassay.cli.options import option
+from cogassay.cli.options import argument, option
 from cogassay.errors import InputError
 
 PANEL = "Reading tables"
@@ -16,10 +14,8 @@ _option = partial(option, panel=PANEL)
 
 Files = Annotated[
     list[str],
-    typer.Argument(
-        metavar="FILE...",
-        help="Trial files (CSV, TSV, Excel, SPSS, Parquet, JSON), folders, or patterns such as *.csv.",
-        show_default=False,
+    argument(
+        "FILE...", "Trial files (CSV, TSV, Excel, SPSS, Parquet, JSON), folders, or patterns such as *.csv."
     ),
 ]
 Columns = Annotated[

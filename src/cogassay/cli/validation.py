@@ -4,11 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 import cogassay
 from cogassay.cli import table_options as reading
-from cogassay.cli.options import ModelNames, OutFolder, Seed, option
+from cogassay.cli.options import ModelNames, OutFolder, Seed, argument, option
 from cogassay.errors import InputError
 
 FINISHED = ".finished-studies"
@@ -16,12 +14,7 @@ STUDY, WORK = "The planned study", "Sharing the work"
 
 
 Source = Annotated[
-    str,
-    typer.Argument(
-        metavar="TASK|FIT_DIR",
-        help="A task, to simulate from typical values; or the folder of a saved fit.",
-        show_default=False,
-    ),
+    str, argument("TASK|FIT_DIR", "A task, to simulate from typical values; or the folder of a saved fit.")
 ]
 OneModel = Annotated[
     str | None, option("--model", "NAME", "A model, or FILE.py:NAME.", default="a fit's best")
@@ -57,9 +50,7 @@ def recover(
 
 
 def predict(
-    fit: Annotated[
-        Path, typer.Argument(metavar="FIT_DIR", help="The folder of a saved fit.", show_default=False)
-    ],
+    fit: Annotated[Path, argument("FIT_DIR", "The folder of a saved fit.")],
     out: OutFolder,
     model: Annotated[
         list[str] | None, option("--model", "NAME", "A fitted model. Repeatable.", default="all")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cogassay.errors import listed
 from cogassay.inference.analyses.analysis import prose
+from cogassay.inference.estimates.terms import centres_of
 from cogassay.modelling.changes import NONE
 from cogassay.tables import text_table
 from cogassay.tasks.description import describe_trials
@@ -85,15 +86,8 @@ def _best_model(fit: "Fit", best: pd.Series) -> list[str]:
         keys = [key for key in ("model", "change", "session") if key in table and best[key] != "joint"]
         return table[(table[keys] == best[keys]).all(axis=1)]
 
-    population = own(fit.tables["population"])
-    means = population[population["term"] == "mean"]
     where = ["parameter", "session"] if best["session"] == "joint" else ["parameter"]
-    sds = population.loc[population["term"] == "sd", [*where, "estimate"]].rename(columns={"estimate": "SD"})
-    centres = means.assign(
-        centre=means["natural"].fillna(means["estimate"]),
-        lower=means["natural_lower"].fillna(means["lower"]),
-        upper=means["natural_upper"].fillna(means["upper"]),
-    ).merge(sds, how="left")
+    centres = centres_of(own(fit.tables["population"])).rename(columns={"estimate": "centre", "sd": "SD"})
     scales = "SDs, changes and shifts" if best["session"] == "joint" else "SDs"
     parts = [
         f"Population of {best['model']}, with 95% intervals ({scales} are on the unconstrained scale):",

@@ -1,7 +1,18 @@
 """The figure style and generic plots. They need no pyplot, and change no Matplotlib setting."""
 
 from cogassay.plotting.plots import agreement, curve, estimates, individuals, matrix
-from cogassay.plotting.style import FAINT, INK, SLANTED, finished, laid_out, look, panels, save_figure, shade
+from cogassay.plotting.style import (
+    FAINT,
+    INK,
+    SLANTED,
+    finished,
+    label_row,
+    laid_out,
+    look,
+    panels,
+    save_figure,
+    shade,
+)
 
 __all__ = [
     "FAINT",
@@ -12,6 +23,7 @@ __all__ = [
     "estimates",
     "finished",
     "individuals",
+    "label_row",
     "laid_out",
     "look",
     "matrix",

@@ -55,7 +55,15 @@ def panels(
         axes.spines[["top", "right"]].set_visible(False)
         axes.spines[:].set(linewidth=0.6, in_layout=False)  # they are slow to measure, and within the labels
         axes.tick_params(labelsize=SMALL, length=2.5, width=0.6)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.get_offset_text().set_fontsize(SMALL)
     return figure, grid[:count]
+
+
+def label_row(axes: Axes, label: str) -> None:
+    """Panels that share a measure name it once, at the left."""
+    if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
+        axes.set_ylabel(label)
 
 
 def finished(figure: Figure, title: str = "", legend_title: str | None = None) -> Figure:

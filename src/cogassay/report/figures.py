@@ -10,7 +10,7 @@ from matplotlib.ticker import NullLocator
 from scipy import special
 
 from cogassay import plotting
-from cogassay.plotting import FAINT, INK, SLANTED, finished, look, panels
+from cogassay.plotting import FAINT, INK, SLANTED, finished, label_row, look, panels
 
 ZERO: dict[str, Any] = {"color": FAINT, "linewidth": 0.7, "zorder": 0}
 LONG_TAIL = 15  # times the median, beyond which the largest value would squash all the others
@@ -49,8 +49,7 @@ def dots(points: pd.DataFrame, centres: pd.DataFrame | None = None, measure: str
         axes.set_xticks(range(len(places)), map(_short, places), **(SLANTED if crowded else {}))
         geometric = logged[name] and (centres is None or name not in set(centres["panel"]))
         axes.set(title=name + " (geometric means)" * bool(geometric), xlim=(-0.55, len(places) - 0.45))
-        if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
-            axes.set_ylabel(measure)
+        label_row(axes, measure)
     return finished(figure)
 
 

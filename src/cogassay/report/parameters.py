@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from cogassay.inference.estimates.terms import centres_of
 from cogassay.modelling.model import Model
 from cogassay.report import figures
 from cogassay.report.behaviour import by_group, points_of
@@ -69,18 +70,14 @@ def parameters(
 
 
 def _population(population: pd.DataFrame, model: Model, label: Labels) -> pd.DataFrame:
-    where = ["session", "parameter"]
-    sds = population.loc[population["term"] == "sd", [*where, "estimate"]].rename(columns={"estimate": "sd"})
-    rows = population[population["term"] == "mean"].merge(sds, how="left")
-    for natural, plain in {"natural": "estimate", "natural_lower": "lower", "natural_upper": "upper"}.items():
-        rows[natural] = rows[natural].fillna(rows[plain])  # a change has only the unconstrained scale
+    rows = centres_of(population)
     meanings = {name: parameter.about for name, parameter in model.parameters.items()}
     return grid(
         {
             "Session": if_varied(rows["session"]),
             "Parameter": rows["parameter"].map(label).map(capital),
             "Meaning": rows["parameter"].map(meanings).mask(rows["parameter"].duplicated()),
-            "Median": intervals(rows, "natural", "natural_lower", "natural_upper"),
+            "Median": intervals(rows, "estimate", "lower", "upper"),
             "SD": numbers(rows["sd"]),
         },
         1,

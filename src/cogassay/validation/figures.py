@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cogassay import plotting
-from cogassay.plotting import FAINT, INK, SLANTED, finished, look, panels
+from cogassay.plotting import FAINT, INK, SLANTED, finished, label_row, look, panels
 
 Tables = Mapping[str, pd.DataFrame]
 SHARES = (-0.03, 1.03)
@@ -100,7 +100,7 @@ def one_step(tables: Tables, session: str) -> Figure:
         axes.axhline(cells["chance"].iloc[0], **GUIDE)
         axes.set_xticks(range(len(models)), models, **SLANTED)
         axes.set(title=group if len(groups) > 1 else "", xlim=(-0.6, len(models) - 0.4))
-        _label_rows(axes, "Predictive probability")
+        label_row(axes, "Predictive probability")
     return finished(figure, f"One step ahead{_of_session(tables, session)} (dotted: chance)")
 
 
@@ -156,11 +156,6 @@ def _of_session(tables: Tables, session: str) -> str:
     return f", session {session}" * (tables["prediction"]["session"].nunique() > 1)
 
 
-def _label_rows(axes: Axes, label: str) -> None:
-    if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
-        axes.set_ylabel(label)
-
-
 def _curve_panels(table: pd.DataFrame, measure: str) -> tuple[Figure, list[tuple[Axes, pd.DataFrame, dict]]]:
     """A panel for each group and curve, with its rows and each level's place on the axis."""
     table = table if "group" in table else table.assign(group="")
@@ -173,7 +168,7 @@ def _curve_panels(table: pd.DataFrame, measure: str) -> tuple[Figure, list[tuple
         levels = whole["level"].unique()
         title = name if in_rows or len(groups) == 1 else f"{group}\n{name}"
         axes.set(title=title, xlabel=whole["along"].iloc[0], ylim=SHARES)
-        _label_rows(axes, f"{group}\n{measure}" if in_rows else measure)
+        label_row(axes, f"{group}\n{measure}" if in_rows else measure)
         if len(rows := _where(whole, group=group)):
             words = isinstance(levels[0], str)
             cells.append(

@@ -86,3 +86,14 @@ def population_table(posterior: Posterior) -> pd.DataFrame:
     return table.assign(
         identified=~table["parameter"].isin(posterior.unidentified), n=len(design.participants)
     )
+
+
+def centres_of(table: pd.DataFrame) -> pd.DataFrame:
+    """The means of a `population_table` as they are shown, each with its `sd`.
+
+    The estimate and interval are on the natural scale, except for a change, which has only the other.
+    """
+    sds = table.loc[table["term"] == "sd", ["session", "parameter", "estimate"]]
+    means = table[table["term"] == "mean"].merge(sds.rename(columns={"estimate": "sd"}), how="left")
+    shown = {"estimate": "natural", "lower": "natural_lower", "upper": "natural_upper"}
+    return means.assign(**{plain: means[natural].fillna(means[plain]) for plain, natural in shown.items()})
