@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -100,3 +103,18 @@ def test_bad_input_gets_a_message_and_writes_nothing(command, message):
     assert (outcome.status, outcome.out) == (1, "")
     assert message in outcome.err
     assert [path.name for path in Path().iterdir()] == ["trials.csv"]
+
+
+def test_a_plain_fit_imports_no_slow_library_that_it_does_not_use(tmp_path):
+    run("simulate", "gambling", "--model", "prospect", "--n", "3", "--out", "trials.csv")
+    words = ["fit", "gambling", "trials.csv", "--model", "prospect", "--out", "results"]
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "cogassay", *words],
+        capture_output=True,
+        text=True,
+        check=True,
+        env=os.environ | {"JAX_COMPILATION_CACHE_DIR": str(tmp_path / "cache")},
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "jax" in loaded
+    assert not loaded & {"bs4", "formulaic", "pyreadstat", "scipy.stats._stats_py", "statsmodels", "xarray"}

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from cogassay.validation.studies import Outcome
 from cogassay.validation.truths import Truth
@@ -80,7 +79,8 @@ def _agreement(
     lower: np.ndarray,
     upper: np.ndarray,
 ) -> Iterator[dict[str, Any]]:
-    pearson, ranked = _correlations(true, estimate), _correlations(*rankdata([true, estimate], axis=2))
+    ranks = np.array([[pd.DataFrame(study).rank() for study in values] for values in (true, estimate)])
+    pearson, ranked = _correlations(true, estimate), _correlations(*ranks)
     for at, name in enumerate(truth.priors):
         r = pearson[at].mean()
         identified = 2 * sum(name in names for names in lost) < len(lost)
