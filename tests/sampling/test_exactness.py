@@ -1,15 +1,21 @@
 """The sampler against answers worked out without it."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from mcmc_checks import against_hbayesdm, calibration_ranks, loo_and_refits, posterior_of, uniformity
 from real_data import read_data_set
 from scipy import special, stats
 
 import cogassay
 from cogassay.inference.estimates.diagnostics import describe
+from cogassay.inference.sampling.glides import reweighted
 from cogassay.inference.sampling.loo import refit
+from cogassay.inference.sampling.outline import Outline
 from cogassay.inference.sampling.sampler import Sampler
 from cogassay.inference.sampling.sites import Sites
 
@@ -36,30 +42,32 @@ def assert_agrees(draws, exact):
     assert np.abs(errors).max() < 4, errors
 
 
-@pytest.fixture(scope="module")
-def quadrature():
+def on_a_grid(heads):
     """The population's posterior on a grid, and each participant's marginal likelihood and mean there."""
     mean, sd = np.meshgrid(np.linspace(-3, 4.5, 101), np.linspace(0.015, 4.5, 150), indexing="ij")
     nodes, weights = np.polynomial.hermite_e.hermegauss(100)
     bias = (mean[..., None] + sd[..., None] * nodes)[..., None]
-    joint = likelihood(bias, HEADS) * (weights / weights.sum())[:, None]
+    joint = likelihood(bias, heads) * (weights / weights.sum())[:, None]
     marginal = joint.sum(axis=2)
     posterior = stats.norm.pdf(mean, 0, 1.5) * stats.norm.pdf(sd) * marginal.prod(axis=-1)
     return mean, sd, posterior / posterior.sum(), marginal, (joint * bias).sum(axis=2) / marginal
 
 
-@pytest.mark.parametrize(("spoiled", "jumps_a_step"), [(False, 0), (True, 0), (True, 2)])
-def test_the_posterior_is_that_of_quadrature_whatever_the_proposals(quadrature, spoiled, jumps_a_step):
+@pytest.fixture(scope="module")
+def quadrature():
+    return on_a_grid(HEADS)
+
+
+@pytest.mark.parametrize(("spoiled", "slowness"), [(False, 0), (True, 0), (True, 1)])
+def test_the_posterior_is_that_of_quadrature_whatever_the_proposals(quadrature, spoiled, slowness):
     mean, sd, posterior, _, own = quadrature
     sampler = Sampler(posterior_of(cogassay.read(COIN, tosses(HEADS)), BIAS, draws=100))
     if spoiled:
-        sampler.sites, sampler.pool_sites = (
-            Sites(2.5 * precision, 2.5 * linear + 1, response)
-            for precision, linear, response in (sampler.sites, sampler.pool_sites)
-        )
+        precision, linear, response = sampler.sites
+        sampler.sites = Sites(2.5 * precision, 2.5 * linear + 1, response)
     sampler.tune(sampler.run(50).draws)
-    sampler.jumps_a_step = jumps_a_step
-    vectors, individual = sampler.run(700).draws
+    sampler.slowness = slowness  # with 0 it nearly always glides, and with 1 it mostly jumps
+    vectors, individual = sampler.run(2000).draws
     found = np.dstack(
         [
             vectors[..., 0],
@@ -80,10 +88,16 @@ def test_leave_one_out_is_that_of_quadrature(quadrature):
     loo = cogassay.fit(trials, BIAS, method="mcmc", draws=4000, progress=False).loo
     np.testing.assert_array_less(np.abs(loo["elpd"] - exact), [0.15, 0.05, 0.05, 0.05, 0.15, 0.05])
     assert (loo["conditional_elpd"] > exact - 1).all()
-    sampler = Sampler(posterior_of(trials, BIAS, draws=100))
-    np.testing.assert_allclose(
-        [refit(sampler, index, draws=500) for index in (0, 4)], exact[[0, 4]], atol=0.15
-    )
+
+
+def test_a_refit_gives_even_an_outliers_density_as_quadrature_does():
+    heads = np.array([6, 5, 7, 6, 6, 7, 5, 6, 6, 5, 7, 6, 12])
+    posterior, marginal = on_a_grid(heads)[2:4]
+    exact = -np.log(np.einsum("ab,abn->n", posterior, 1 / marginal))
+    start = posterior_of(cogassay.read(COIN, tosses(heads)), BIAS, draws=1000)
+    sampler, draws = Sampler(start), start.chains.draws
+    who = [start.cohort.participants.index(name) for name in ("p0", "p12")]
+    np.testing.assert_allclose([refit(sampler, draws, i, 600) for i in who], exact[[0, 12]], atol=0.15)
 
 
 def test_groups_change_and_correlation_agree_with_weighted_draws_from_the_prior():
@@ -118,12 +132,25 @@ def test_a_pools_slope_is_that_of_its_density():
     trials = cogassay.read(COIN, table.assign(arm=np.where(table["participant"] < "p3", "a", "b")))
     sampler = Sampler(posterior_of(trials, BIAS, formula="~ arm", change="bias", draws=100))
     vectors = sampler.vectors
-    pool = sampler.pools.around(sampler.individual, vectors, sampler.rng)
+    pool = sampler.pools.around(sampler.individual, vectors[None], sampler.rng)
+    at = partial(reweighted, pool, sampler.population)
     differences = [
-        (pool.weigh(vectors + nudge).log_density - pool.weigh(vectors - nudge).log_density) / 2e-3
-        for nudge in 1e-3 * np.eye(vectors.shape[1])
+        (at(vectors + nudge)[1] - at(vectors - nudge)[1]) / 2e-3 for nudge in 1e-3 * np.eye(vectors.shape[1])
     ]
-    np.testing.assert_allclose(pool.weigh(vectors).slope.T, differences, rtol=0.02, atol=0.02)
+    np.testing.assert_allclose(at(vectors)[2].T, differences, rtol=0.02, atol=0.02)
+    np.testing.assert_allclose(at(vectors)[0].log_marginal, pool.log_marginal, atol=1e-3)
+
+
+@given(st.integers(0, 10_000))
+def test_an_outline_maps_scores_both_ways_with_the_right_jacobian(seed):
+    rng = np.random.default_rng(seed)
+    draws = rng.gamma(rng.uniform(1, 9, 3), size=(4, 100, 3)) * rng.choice([-0.3, 0.3], 3)
+    outline = Outline.normal(slice(1, 2), np.zeros(3), np.eye(3)).refitted(draws)
+    scores = outline.scores(draws[0])
+    vectors, log_jacobian = outline.vectors(scores)
+    np.testing.assert_allclose(vectors, draws[0], atol=1e-8)
+    slopes = (outline.vectors(scores + 1e-9)[0] - vectors) / 1e-9
+    assert np.ptp(np.log(slopes).sum(axis=1) - log_jacobian) < 1e-3
 
 
 def test_ranks_of_the_truth_are_uniform():

@@ -13,6 +13,7 @@ import cogassay
 from cogassay.inference.averaging import KEPT_DRAWS, Contribution, Quantity, averaged_table
 from cogassay.inference.estimates.diagnostics import describe
 from cogassay.inference.sampling import running
+from cogassay.inference.sampling.pareto import smoothed
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +102,22 @@ def test_diagnostics_agree_with_arviz(memory, apart, seed):
     assert found["ess_tail"] == pytest.approx(
         array_stats.ess(draws, method="tail", prob=(0.05, 0.95), **axes), rel=0.05
     )
+
+
+@given(st.floats(0.1, 6), st.sampled_from([100, 250, 1000]), st.integers(0, 1000))
+def test_pareto_smoothing_agrees_with_arviz(spread, draws, seed):
+    values = -spread * np.random.default_rng(seed).gamma(2, size=(4, draws, 3))
+    flat = values.reshape(-1, 3).T
+    log_weights, k = array_stats.psislw(flat)
+    np.testing.assert_allclose(
+        smoothed(values), [special.logsumexp(log_weights + flat, axis=1), k], rtol=1e-4, atol=1e-5
+    )
+
+
+def test_pareto_smoothing_takes_constant_and_wild_values():
+    elpd, k = smoothed(np.stack([np.full((4, 100), -3.0), -1e4 * np.arange(400.0).reshape(4, 100)], axis=-1))
+    assert elpd[0] == pytest.approx(-3) and k[0] < 0.5
+    assert np.isfinite(elpd[1]) and k[1] > 0.7
 
 
 def test_averaging_uses_the_values_that_nested_models_imply(study):

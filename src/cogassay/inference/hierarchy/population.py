@@ -30,6 +30,7 @@ class Population:
         self.layout, self.design = layout, design
         self.size, self.group = len(layout.individual), design.sd_group
         self.members = np.equal.outer(np.arange(len(design.sd_groups)), self.group).astype(float)
+        self.group_basis = self.members[:, None] * design.basis.T  # (SD groups, columns, participants)
         priors = [coordinate.prior for coordinate in layout.coordinates]
 
         self.free = np.ones((design.basis.shape[1], len(priors)), bool)
@@ -47,6 +48,9 @@ class Population:
         used, self.sd_index = np.unique(numbers, return_inverse=True)  # (SD groups, individual)
         self.sd_coordinate = used % self.size
         self.sd_scale = np.array([priors[index].sd_scale for index in self.sd_coordinate], dtype=float)
+        self._of_groups = np.eye(len(used))[self.sd_index.ravel()]
+        # (participants * individual, SDs): which residuals each SD covers
+        self.covers = np.eye(len(used))[self.sd_index[self.group].ravel()]
 
         self.linked = np.eye(self.size, dtype=bool)
         for block in layout.correlated:
@@ -79,8 +83,9 @@ class Population:
 
     def at(self, vector: np.ndarray) -> Normal:
         means, sd = self.design.basis @ self.coefficient_matrix(vector), self.sd(vector)
-        correlation = self.correlation_factor(vector)[..., None, :, :]
-        inverse = (np.linalg.inv(correlation) if self.layout.correlated else correlation) / sd[..., None, :]
+        correlated = self.layout.correlated
+        correlation = self.correlation_factor(vector)[..., None, :, :] if correlated else np.eye(self.size)
+        inverse = (np.linalg.inv(correlation) if correlated else correlation) / sd[..., None, :]
         factor = sd[..., None] * correlation
         log_scale = np.log(_diagonal(factor)).sum(axis=-1) + self.size * np.log(2 * np.pi) / 2
         return Normal(
@@ -110,8 +115,8 @@ class Population:
         With r = z - mean, `residual` is each participant's E[r], `scatter` each SD group's sum of E[r r'],
         and `shift` each participant's expected slope along the shifts.
         """
-        pull = (residual[..., None, :] @ normal.precision[..., self.group, :, :])[..., 0, :]
-        coefficients = (self.design.basis.T @ np.concatenate([pull, shift], axis=-1))[..., self.free]
+        pull = (self.group_basis @ residual[..., None, :, :] @ normal.precision).sum(axis=-3)
+        coefficients = np.concatenate([pull, self.design.basis.T @ shift], axis=-1)[..., self.free]
         coefficients -= (
             vector[..., self.coefficients] - self.coefficient_location
         ) / self.coefficient_scale**2
@@ -119,8 +124,10 @@ class Population:
         excess = normal.precision @ scatter - self.members.sum(axis=1)[:, None, None] * np.eye(self.size)
         by_factor = excess @ normal.precision @ normal.factor
         by_group = (by_factor * normal.factor).sum(axis=-1).reshape(*vector.shape[:-1], -1)
-        sds = by_group @ np.equal.outer(self.sd_index.ravel(), np.arange(len(self.sd_scale)))
+        sds = by_group @ self._of_groups
         sds += 1 - (np.exp(vector[..., self.sds]) / self.sd_scale) ** 2
+        if not self.layout.correlated:
+            return np.concatenate([coefficients, sds], axis=-1)
 
         rows = self.correlation_factor(vector)
         by_rows = (self.sd(vector)[..., None] * by_factor).sum(axis=-3)

@@ -5,7 +5,7 @@ import numpy as np
 from cogassay.inference.em.proposal import Gaussians
 from cogassay.modelling.workers import in_parallel
 
-ROUNDS = 6
+ROUNDS = 10
 AT_ONCE = 16  # participants, whose arrays then stay in the cache
 
 

@@ -1,4 +1,4 @@
-"""Hamiltonian moves of the population on a held pool.
+"""Hamiltonian moves of the population on a held pool, which can be reweighted without any new likelihood.
 
 A pool's noise ties the population to where it was. So the path runs for well over a quarter turn, and ends on
 the far side of the pool's density, which undoes most of that tie.
@@ -6,68 +6,88 @@ the far side of the pool's density, which undoes most of that tie.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from cogassay.inference.hierarchy.population import Population
+from cogassay.inference.sampling.anchors import Anchor, Anchors
 from cogassay.inference.sampling.pool import Pool
-from cogassay.inference.sampling.weighing import blended, possible
+from cogassay.inference.sampling.weighing import normalised, possible
 
-ANGLE, MOST_LEAPS = 2.3, 4  # radians
+ANGLE, MOST_LEAPS = 2.2, 3  # radians
 MOVE_RATE = 0.8
-
-
-class Glide(NamedTuple):
-    """Where each chain ends, with the pool's weights there, and what tuning learns from."""
-
-    vectors: np.ndarray
-    weights: np.ndarray
-    log_marginal: np.ndarray
-    first_slope: np.ndarray
-    accepted: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Glides:
-    moved: np.ndarray  # indices into a population's vector: all but the shifts
-    information: np.ndarray  # of a pool's density along those, on average
+    anchors: Anchors
+    keeps: float = 0.15  # the average chance that a participant keeps their draw
     stride: float = 0.8
 
-    @classmethod
-    def around(cls, population: Population, covariance: np.ndarray) -> "Glides":
-        shifts = np.flatnonzero(np.nonzero(population.free)[1] >= population.size)
-        moved = np.delete(np.arange(population.count), shifts)
-        return cls(moved, 2 * np.linalg.inv(covariance)[np.ix_(moved, moved)])
-
-    def refitted(self, slopes: np.ndarray, rate: float) -> "Glides":
-        """The information is the slopes' covariance. Huge ones, from where an SD is near 0, are cut down."""
-        radius = ((slopes @ self._colour.T) ** 2).sum(axis=1) + 1e-30
-        slopes = slopes * np.sqrt(np.minimum(1, 3 * np.median(radius) / radius))[:, None]
-        information = blended(self.information, slopes.T @ slopes / len(slopes), len(slopes) / 3)
-        stride = float(np.clip(self.stride * np.exp(rate - MOVE_RATE), 0.4, 0.9))
-        return replace(self, information=information, stride=stride)
+    def refitted(self, anchors: Anchors, keeps: float, rate: float) -> "Glides":
+        stride = float(np.clip(self.stride * np.exp(1.5 * (rate - MOVE_RATE)), 0.3, ANGLE / 2))
+        return replace(self, anchors=anchors, keeps=keeps, stride=stride)
 
     @cached_property
-    def _colour(self) -> np.ndarray:
-        return np.linalg.inv(np.linalg.cholesky(self.information))
+    def _free(self) -> tuple[np.ndarray, np.ndarray]:
+        """All numbers but the shifts, which a pool holds still, and their posterior's precision."""
+        moved = np.delete(np.arange(len(self.anchors.mean)), self.anchors.shifts)
+        return moved, np.linalg.inv(self.anchors.covariance)[np.ix_(moved, moved)]
 
-    def move(self, pool: Pool, vectors: np.ndarray, rng: np.random.Generator) -> Glide:
-        moved, colour, leaps = self.moved, self._colour, min(int(np.ceil(ANGLE / self.stride)), MOST_LEAPS)
-        stride = min(ANGLE / leaps, self.stride) * rng.uniform(0.8, 1.2, (len(vectors), 1))
-        before = after = pool.weigh(vectors)
+    def move(
+        self, pool: Pool, anchor: Anchor, vectors: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, Pool, np.ndarray]:
+        """Where each chain ends, the pool with its weights there, and whether each chain moved."""
+        population, (moved, precision) = self.anchors.population, self._free
+        _, peg, tie, complete = (part[:, moved] for part in anchor)
+        stiffening = tie + self.keeps * np.maximum(complete - np.diag(precision), 0)
+        colour = np.linalg.inv(np.linalg.cholesky(precision + stiffening[..., None] * np.eye(len(moved))))
+        stride = self.stride * rng.uniform(0.85, 1.15, (len(vectors), 1))
+        kick, drift = np.tan(stride / 2), np.sin(stride)  # these make a leap exact on a standard normal
+
+        def at(ends: np.ndarray) -> tuple[Pool, np.ndarray, np.ndarray]:
+            (weighed, height, slope), gap = reweighted(pool, population, ends), peg - ends[:, moved]
+            force = (colour @ (slope[:, moved] + tie * gap)[..., None])[..., 0]
+            return weighed, height - (tie * gap**2).sum(axis=1) / 2, kick * force
+
+        before, height, force = at(vectors)
         momentum = rng.standard_normal((len(vectors), len(moved)))
-        odds, ends = (momentum**2).sum(axis=1) / 2 - before.log_density, vectors.copy()
+        odds, ends = (momentum**2).sum(axis=1) / 2 - height, vectors.copy()
         with np.errstate(all="ignore"):  # a path that flies off is refused
-            for _ in range(leaps):
-                momentum += stride / 2 * after.slope[:, moved] @ colour.T
-                ends[:, moved] += stride * momentum @ colour
-                lost = ~possible(pool.population, ends)
+            for _ in range(min(round(ANGLE / self.stride), MOST_LEAPS)):
+                momentum += force
+                ends[:, moved] += drift * (momentum[:, None] @ colour)[:, 0]
+                lost = ~possible(population, ends)
                 ends[lost], odds[lost] = vectors[lost], -np.inf
-                after = pool.weigh(ends)
-                momentum += stride / 2 * after.slope[:, moved] @ colour.T
-            odds += after.log_density - (momentum**2).sum(axis=1) / 2
+                after, height, force = at(ends)
+                momentum += force
+            odds += height - (momentum**2).sum(axis=1) / 2
         accepted = odds > -rng.exponential(size=len(odds))
         pairs = (ends, vectors), (after.weights, before.weights), (after.log_marginal, before.log_marginal)
         ends, weights, log_marginal = (np.where(accepted[:, None], *pair) for pair in pairs)
-        return Glide(ends, weights, log_marginal, before.slope[:, moved], accepted)
+        return ends, pool._replace(weights=weights, log_marginal=log_marginal), accepted
+
+
+def reweighted(
+    pool: Pool, population: Population, vectors: np.ndarray
+) -> tuple[Pool, np.ndarray, np.ndarray]:
+    """The pool under other populations, their log-density by it, and its slope along all but the shifts."""
+    rows, normal, (a, b) = pool.rows, population.at(vectors), population.products
+    gap = pool.draws - normal.mean.T.mT.astype(np.float32).take(rows.owner, axis=-1)[:, None]
+    products = gap[a] * gap[b] if population.layout.correlated else gap * gap
+    form = normal.precision[..., a, b] * np.where(a == b, -0.5, -1)
+    form = form.T.mT.astype(np.float32).take(population.group[rows.owner], axis=-1)
+    weights, log_marginal = normalised(pool.log_ratio + np.einsum("pcr,pkcr->kcr", form, products), rows)
+    log_marginal -= normal.log_scale[:, population.group]
+
+    residual = rows.sum(np.einsum("akcr,kcr->acr", gap, weights), axis=-1).transpose(1, 2, 0)
+    sums = population.members[:, rows.owner] @ np.einsum("pkcr,kcr->cpr", products, weights).mT
+    scatter = np.zeros(normal.precision.shape)
+    scatter[..., a, b] = scatter[..., b, a] = sums
+    slope = population.score(vectors, normal, residual, scatter, np.zeros_like(normal.shift))
+    if population.layout.correlated:  # the score leaves out the correlations' Jacobian
+        (later, earlier), factor = population.pairs, population.correlation_factor(vectors)
+        pull = (population.linked.sum(axis=1)[later] + 1) * factor[:, later, earlier]
+        slope[:, population.correlations] -= pull * factor[:, later, later]
+    log_density = log_marginal.sum(axis=-1) + population.log_prior(vectors, for_sampling=True)
+    return pool._replace(weights=weights, log_marginal=log_marginal), log_density, slope

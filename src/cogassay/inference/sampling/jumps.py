@@ -1,77 +1,67 @@
-"""Candidates for the population, from a Student t fitted to its posterior.
+"""Jumps: a move that is as free where an SD is near 0, and that can move a change model's shifts.
 
-A Crank-Nicolson step leaves that t invariant, and ranges from a short random walk to an independent draw. It
-moves a random few of the population's numbers, and the rest only as far as they go with those.
+Candidates for the population come from a distribution fitted to its posterior. Each gets pools of its own
+from the same random numbers, so that the errors of their marginal likelihoods largely cancel (correlated
+pseudo-marginal MCMC). In a small study all of the population's numbers jump at once. In a large one, a few
+do, and the rest follow only as far as they go with those.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from cogassay.inference.hierarchy.population import Population
-from cogassay.inference.sampling.weighing import blended, possible
+from cogassay.inference.sampling.outline import Outline
+from cogassay.inference.sampling.weighing import possible
 
-FREEDOM = 5
-MOVE_RATE = 0.33  # the share of jumps to accept
+FREEDOM = 12
+CANDIDATES = 8
+MOVE_RATE = 0.18  # fewer numbers jump at once if fewer candidates than this are taken
 
 
 @dataclass(frozen=True, eq=False)
 class Jumps:
-    """The t lives where the posterior is more nearly normal: on the SDs' roots, and on Fisher's z."""
+    """The candidates' scores follow a Student t."""
 
     population: Population
-    mean: np.ndarray
-    covariance: np.ndarray
-    needs: np.ndarray  # of each of the population's numbers to be moved; the greatest is 1
-    reach: float  # below 1 it shortens the step; above, it brings in numbers of less need
+    outline: Outline
+    needs: np.ndarray  # of each number to be among those that jump
+    breadth: float = 16  # how many do
+    rate: float = 0.3  # the share of candidates that were taken
 
-    @classmethod
-    def around(cls, population: Population, vector: np.ndarray, covariance: np.ndarray) -> "Jumps":
-        mean = _straightened(population, vector)
-        slopes = (_straightened(population, vector + 1e-6) - mean) / 1e-6
-        reach = min(1, 4 / np.sqrt(len(vector)))
-        return cls(population, mean, covariance * np.outer(slopes, slopes), np.ones(len(mean)), reach)
-
-    def refitted(self, vectors: np.ndarray, worth: float, rate: float, needs: np.ndarray) -> "Jumps":
-        """Moved toward draws (..., count) that are worth so many independent ones."""
-        points = _straightened(self.population, vectors).reshape(-1, len(self.mean))
-        mean = self.mean + worth / (worth + 10) * (points.mean(axis=0) - self.mean)
-        covariance = blended(self.covariance, (points - mean).T @ (points - mean) / len(points), worth)
-        reach = float(np.clip(self.reach * np.exp(2 * (rate - MOVE_RATE)), 0.05, 5))
-        return replace(self, mean=mean, covariance=covariance, needs=needs, reach=reach)
+    def refitted(self, outline: Outline, needs: np.ndarray, rate: float) -> "Jumps":
+        breadth = float(np.clip(self.breadth * np.clip(rate / MOVE_RATE, 0.7, 1.5), 1, len(needs)))
+        return Jumps(self.population, outline, needs, breadth, rate)
 
     @cached_property
     def _factors(self) -> tuple[np.ndarray, np.ndarray]:
-        factor = np.linalg.cholesky(self.covariance)
+        factor = np.linalg.cholesky(self.outline.correlation)
         return factor.T, np.linalg.inv(factor).T
 
     def propose(self, vectors: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """The present vectors (chains, size) stacked on their candidates, with log(prior / t) of each."""
-        population, (colour, whiten) = self.population, self._factors
-        boldness, chances = min(self.reach, 1), (max(self.reach, 1) * self.needs) ** 2
-        axes = np.linalg.qr(colour[:, rng.random(len(colour)) < chances])[0]
-        straight, size = _straightened(population, vectors), axes.shape[1]
-        present = (straight - self.mean) @ whiten @ axes
-        scale = np.sqrt((FREEDOM + (present**2).sum(axis=-1)) / rng.chisquare(FREEDOM + size, len(present)))
-        noise = scale[:, None] * rng.standard_normal(present.shape)
-        white = np.stack([present, np.sqrt(1 - boldness**2) * present + boldness * noise])
+        """The present vectors (chains, count) stacked on their candidates, and each one's log(prior / t)."""
+        (colour, whiten), scores = self._factors, self.outline.scores(vectors)
+        jumping = np.argsort(rng.exponential(size=len(colour)) / self.needs)[: round(self.breadth)]
+        axes, freedom = np.linalg.qr(colour[:, jumping])[0], FREEDOM + len(jumping)
+        present = scores @ whiten @ axes
+        # The candidates share a scale drawn for the present vector, which makes them exchangeable with it.
+        scale = np.sqrt((FREEDOM + (present**2).sum(axis=-1)) / rng.chisquare(freedom, len(present)))
+        white = np.concatenate(
+            [[present], scale[:, None] * rng.standard_normal((CANDIDATES, *present.shape))]
+        )
 
-        candidates = straight + (white - present) @ axes.T @ colour
-        roots, fisher = candidates[..., population.sds], candidates[..., population.correlations]
-        roots[:] = roots.clip(1e-9)
-        log_ratio = np.log(np.cosh(fisher)).sum(axis=-1) - np.log(roots).sum(axis=-1)
-        roots[:], fisher[:] = 2 * np.log(roots), np.sinh(fisher)
-        lost = ~possible(population, candidates[1])
-        candidates[1, lost], log_ratio[1, lost] = vectors[lost], -np.inf
-        log_ratio += population.log_prior(candidates, for_sampling=True)
-        return candidates, log_ratio + (FREEDOM + size) / 2 * np.log1p((white**2).sum(axis=-1) / FREEDOM)
+        candidates, log_ratio = self.outline.vectors(scores + (white - present) @ axes.T @ colour)
+        lost = ~possible(self.population, candidates)
+        candidates[lost], log_ratio[lost] = vectors[0], -np.inf
+        log_ratio += self.population.log_prior(candidates, for_sampling=True)
+        return candidates, log_ratio + freedom / 2 * np.log1p((white**2).sum(axis=-1) / FREEDOM)
 
 
-def _straightened(population: Population, vectors: np.ndarray) -> np.ndarray:
-    parts = (
-        vectors[..., population.coefficients],
-        vectors[..., population.sds],
-        vectors[..., population.correlations],
-    )
-    return np.concatenate([parts[0], np.exp(parts[1] / 2), np.arcsinh(parts[2])], axis=-1)
+def path(log_weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Where each chain is, as it meets its candidates in turn with a Metropolis step for each."""
+    places, chain = np.zeros(log_weights.shape, int), np.arange(log_weights.shape[1])
+    offers = log_weights + rng.exponential(size=log_weights.shape)
+    for turn in range(1, len(places)):
+        places[turn] = np.where(offers[turn] > log_weights[places[turn - 1], chain], turn, places[turn - 1])
+    return places

@@ -8,13 +8,15 @@ import pandas as pd
 from scipy import special
 
 from cogassay.inference.comparison import differences, total_error
-from cogassay.inference.estimates.posterior import Chains
+from cogassay.inference.estimates.posterior import Chains, Draws, spaced
+from cogassay.inference.sampling.pareto import smoothed
+from cogassay.inference.sampling.pool import Pools
 from cogassay.inference.sampling.sampler import Sampler
 from cogassay.progress import Report
 
 HIGH_K = 0.7
-REFIT_DRAWS, MOST_ROUNDS = 120, 4  # a chain and round
-REFIT_ERROR, DRAWS_AN_ESS = 0.1, 4  # the aim for a log density, and a cautious allowance for slow mixing
+REFIT_WARM_UP, REFIT_DRAWS = (20, 40), 150  # draws a chain
+BRIDGE_ROUNDS = 30
 
 
 class Loo(NamedTuple):
@@ -36,32 +38,29 @@ def leave_one_out(chains: Chains, sampler: Sampler, report: Report) -> Loo:
     doubtful = np.flatnonzero(pareto_k > HIGH_K).tolist()
     for number, index in enumerate(doubtful, start=1):
         report(f"refitting without a participant, {number} of {len(doubtful)}")
-        elpd[index] = refit(sampler, index)
+        elpd[index] = refit(sampler, chains.draws, index)
     return Loo(elpd, pareto_k, *smoothed(chains.log_likelihood))
 
 
-def smoothed(log_likelihood: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    from arviz_stats.base import array_stats
+def refit(sampler: Sampler, draws: Draws, index: int, count: int = REFIT_DRAWS) -> float:
+    """One participant's log predictive density, from chains that ignore their choices.
 
-    values = log_likelihood.reshape(-1, log_likelihood.shape[-1]).T.astype(float)
-    # A tiny ramp parts tied values, which would stop the tail's fit.
-    log_weights, pareto_k = array_stats.psislw(values + 1e-9 * np.linspace(0, 1, values.shape[1]))
-    return special.logsumexp(log_weights + values, axis=1), pareto_k
-
-
-def refit(sampler: Sampler, index: int, draws: int = REFIT_DRAWS) -> float:
-    """One participant's log predictive density, from chains that ignore their choices."""
-    others = sampler.without(index)
-    for steps in (15, 25):
-        others.tune(others.run(steps).draws)
-    estimates = np.empty(0)
-    for _ in range(MOST_ROUNDS):  # an outlier's density comes from rare populations, and so takes more draws
-        vectors = others.run(draws).draws.vectors
-        estimates = np.append(estimates, sampler.log_marginal(index, vectors.reshape(-1, vectors.shape[-1])))
-        shares = special.softmax(estimates)
-        if DRAWS_AN_ESS * (shares @ shares - 1 / len(shares)) < REFIT_ERROR**2:
-            break
-    return float(special.logsumexp(estimates) - np.log(len(estimates)))
+    That density is the ratio of the two posteriors' normalising constants. An outlier's comes from
+    populations that the new chains seldom visit, so a bridge joins them to `draws` (Meng and Wong 1996).
+    """
+    others, rng = sampler.without(index), sampler.rng
+    for warm_up in REFIT_WARM_UP:
+        others.tune(others.run(warm_up).draws)
+    alone = Pools(sampler.cohort, sampler.population, sampler.sites, np.array([8]), np.array([index]))
+    apart = np.concatenate(others.run(count).draws.vectors)
+    own = spaced(draws.individual[:, :, [index]], len(apart))
+    without = alone.around(None, apart[None], rng).log_marginal
+    within = alone.around(own, spaced(draws.vectors, len(apart))[None], rng).log_marginal
+    density = (np.median(without) + np.median(within)) / 2
+    for _ in range(BRIDGE_ROUNDS):
+        rising, falling = special.logsumexp(special.log_expit([without - density, density - within]), (1, 2))
+        density += (rising - falling) / 2
+    return float(density)
 
 
 def loo_table(loos: Sequence[Loo]) -> pd.DataFrame:

@@ -1,7 +1,6 @@
-"""A pool of draws for each participant, from a t mixture that does not depend on the present population.
+"""Pools: each participant's present draw, joined by fresh ones from a mixture that is near their posterior.
 
-The present draw takes one place in the pool. With the pool held, its mean importance weight stands in for the
-participant's marginal likelihood under any population, at no cost in likelihoods. Moving the population on
+A pool's mean importance weight stands in for the participant's marginal likelihood. Moving the population on
 that density, then picking a draw by weight, leaves the exact posterior invariant. The mixture affects only
 the speed.
 """
@@ -13,121 +12,98 @@ import numpy as np
 from cogassay.inference.em.rows import Rows
 from cogassay.inference.hierarchy.cohort import Cohort
 from cogassay.inference.hierarchy.population import Population
-from cogassay.inference.sampling.sites import Average, Sites, in_use
-from cogassay.inference.sampling.weighing import CHAINS, log_mean, log_student, normalised, picked, standard_t
+from cogassay.inference.sampling.mixture import Mixture, standard_t
+from cogassay.inference.sampling.sites import SITES, Sites, in_use
+from cogassay.inference.sampling.weighing import normalised, picked
 from cogassay.modelling.workers import cores, in_parallel
 
-WIDTH = 16  # draws in a row, for each chain: one from each site
-FREEDOM = 4  # a chain sticks wherever the mixture's tails are thinner than the posterior's
-ROWS_A_PART = 128
-
-
-class Weighed(NamedTuple):
-    """A pool under one population for each chain."""
-
-    log_density: np.ndarray  # (chains,)
-    slope: np.ndarray  # (chains, count); it means nothing along the shifts, which the pool holds still
-    weights: np.ndarray  # (WIDTH, chains, rows), summing to 1 for each participant
-    log_marginal: np.ndarray  # (chains, participants)
+WIDTH = 2 * SITES  # draws in a row, for each population
+CASES_A_PART = 1024  # with fewer, threads wait on each other for longer than they save
 
 
 class Pool(NamedTuple):
-    population: Population
+    """Under several populations: one for each chain, or for each candidate and chain."""
+
     rows: Rows
-    draws: np.ndarray  # (individual, WIDTH, chains, rows)
-    log_likelihood: np.ndarray  # (WIDTH, chains, rows)
+    draws: np.ndarray  # (individual, WIDTH, populations, rows)
+    log_likelihood: np.ndarray  # (WIDTH, populations, rows)
     log_ratio: np.ndarray  # likewise, less the mixture's log-density
-    present: tuple[np.ndarray, ...]  # the present draws' indices into those
+    weights: np.ndarray  # likewise, summing to 1 for each participant
+    log_marginal: np.ndarray  # (populations, participants)
+    places: np.ndarray  # (chains, participants): where in each first row the present draw is
 
-    def weigh(self, vectors: np.ndarray) -> Weighed:
-        population, rows = self.population, self.rows
-        normal, (a, b), group = population.at(vectors), population.products, population.group[rows.owner]
-        mean = normal.mean.astype(np.float32).transpose(2, 0, 1).take(rows.owner, axis=-1)
-        gap = self.draws - mean[:, None]
-        products = gap[a] * gap[b] if population.layout.correlated else gap * gap
-        form = normal.precision[..., a, b] * np.where(a == b, -0.5, -1)
-        form = form.astype(np.float32).transpose(2, 0, 1).take(group, axis=-1)
-        log_weights = self.log_ratio + np.einsum("pcr,pkcr->kcr", form, products)
-        weights, log_marginal = normalised(log_weights, rows)
-        log_marginal -= normal.log_scale[:, population.group]
+    def pick(self, among: np.ndarray, rng: np.random.Generator, count: int = 1) -> tuple[np.ndarray, ...]:
+        """Draws (among * count, participants, individual) by weight, and their log-likelihoods."""
+        lane, population, row = picked(self.weights.take(among, axis=1), self.rows, rng, count)
+        at = lane, among[population], row
+        return np.moveaxis(self.draws, 0, -1)[at], self.log_likelihood[at]
 
-        residual = rows.sum(np.einsum("akcr,kcr->acr", gap, weights), axis=-1).transpose(1, 2, 0)
-        sums = population.members[:, rows.owner] @ np.einsum("pkcr,kcr->cpr", products, weights).mT
-        scatter = np.zeros(normal.precision.shape)
-        scatter[..., a, b] = scatter[..., b, a] = sums
-        slope = population.score(vectors, normal, residual, scatter, np.zeros_like(normal.shift))
-        if population.layout.correlated:  # the score leaves out the correlations' Jacobian
-            (later, earlier), factor = population.pairs, population.correlation_factor(vectors)
-            pull = (population.linked.sum(axis=1)[later] + 1) * factor[:, later, earlier]
-            slope[:, population.correlations] -= pull * factor[:, later, later]
-        log_density = log_marginal.sum(axis=-1) + population.log_prior(vectors, for_sampling=True)
-        return Weighed(log_density, slope, weights, log_marginal)
-
-    def pick(self, weights: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """One draw for each chain and participant, and its log-likelihood."""
-        at = picked(weights, self.rows, rng)
-        return np.moveaxis(self.draws, 0, -1)[at][:, 0], self.log_likelihood[at][:, 0]
-
-    def tempered(self, vectors: np.ndarray, power: float, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Rough draws (chains * count, participants, individual) from each posterior raised to `power`."""
-        wider = vectors.copy()
-        wider[:, self.population.sds] -= np.log(power) / 2
-        weighed = self._replace(log_ratio=self.log_ratio - (1 - power) * self.log_likelihood).weigh(wider)
-        return np.concatenate(np.moveaxis(self.draws, 0, -1)[picked(weighed.weights, self.rows, rng, count)])
+    def keeps(self) -> np.ndarray:
+        """(chains, participants): the chance of keeping each present draw."""
+        return self.weights[self.places, np.arange(len(self.places))[:, None], self.rows.first]
 
 
-class Mixture(NamedTuple):
-    """t components. Arrays start with (participants or rows, sites)."""
+class Pools:
+    def __init__(
+        self, cohort: Cohort, population: Population, sites: Sites, counts: np.ndarray, who: np.ndarray
+    ) -> None:
+        """`counts` gives the rows of each participant in `who`."""
+        self.cohort, self.population, self.rows, self._who = cohort, population, Rows(counts), who
+        self._terms = sites.terms()
+        self._is_first = np.diff(self.rows.owner, prepend=-1) > 0
 
-    colour: np.ndarray  # (..., individual, individual)
-    centre: np.ndarray  # (..., individual, 1)
-    whiten: np.ndarray  # (..., individual, individual + 1): standardises a draw that ends with a 1
-    log_scale: np.ndarray  # (..., 1)
+    def around(self, individual: np.ndarray | None, vectors: np.ndarray, rng: np.random.Generator) -> Pool:
+        """Pools under `vectors` (candidates, chains, count). A chain's candidates share their random numbers.
 
-    @classmethod
-    def of(cls, sites: Sites, average: Average) -> "Mixture":
-        """Each site times the average population."""
-        precision = sites.precision + average.precision
-        linear = sites.linear[..., None] + sites.response @ average.shift + average.precision @ average.mean
-        factor, centre = np.linalg.cholesky(precision).mT, np.linalg.solve(precision, linear)
-        whiten = np.concatenate([factor, -factor @ centre], axis=-1)
-        log_scale = np.log(np.einsum("nsaa->nsa", factor)).sum(axis=-1, keepdims=True)
-        return cls(*(part.astype(np.float32) for part in (np.linalg.inv(factor), centre, whiten, log_scale)))
+        Under the first, they hold any present draws `individual` (chains, participants, individual).
+        """
+        (candidates, chains, _), size, rows = vectors.shape, self.population.size, self.rows
+        normal, count = self.population.at(np.concatenate(vectors)), len(rows.owner)
+        point = np.concatenate([normal.mean, normal.shift, np.ones_like(normal.mean[..., :1])], axis=-1)
+        point, precisions = point.T.mT.astype(np.float32), normal.precision.T.mT.astype(np.float32)
+        terms = self._terms.take(in_use(size, rng), axis=2)
+        standard = standard_t((size, WIDTH // SITES, SITES, 1, chains, count), rng)
+        luck = rng.gumbel(size=(SITES, chains, len(self._who)))
+        places = np.zeros(luck.shape[1:], int)
+        found = np.empty((size + 3, WIDTH, candidates * chains, count), np.float32)
 
-    def log_parts(self, points: np.ndarray, who: np.ndarray | slice) -> np.ndarray:
-        """Each component's log-density (rows, sites, draws) of `points` (rows, individual, draws)."""
-        count, size, draws = points.shape
-        padded = np.concatenate([points, np.ones_like(points[:, :1])], axis=1)
-        white = (self.whiten[who].reshape(count, -1, size + 1) @ padded).reshape(count, -1, size, draws)
-        return log_student(np.einsum("rsak,rsak->rsk", white, white), size, FREEDOM) + self.log_scale[who]
+        def fill(part: slice) -> None:
+            who = self._who[rows.owner[part]]
+            here, precision = point.take(who, axis=-1), precisions.take(self.population.group[who], axis=-1)
+            mixture = Mixture.of(terms.take(who, axis=-1), precision, here)
+            own = np.repeat(standard[..., part], candidates, axis=3)
+            if individual is not None:
+                # The present draw replaces a site's, by the chance that the site would have drawn it.
+                first, chain = np.flatnonzero(self._is_first[part]), np.arange(chains)[:, None]
+                people, cases = rows.owner[part][first], chain * len(who) + first
+                gap = individual[:, people].T.mT - here[:size, :chains, first]
+                white, chances = mixture.standardised(gap.reshape(size, -1), cases.ravel())
+                site = (chances + luck[..., people].reshape(SITES, -1)).argmax(axis=0)
+                places[:, people] = site.reshape(chains, -1)
+                held = white.T[np.arange(len(site)), site].reshape(chains, -1, size, 1)
+                own[:, 0, places[:, people], :, chain, first] = held
+            gap = mixture.draws(own.reshape(*own.shape[:3], -1)).reshape(size, WIDTH, -1)
+            log_density = mixture.log_density(gap).reshape(WIDTH, -1, len(who))
+            gap = gap.reshape(size, *log_density.shape)
+            found[:size, ..., part] = draws = gap + here[:size, None]
+            found[size, ..., part] = values = self._log_likelihood(draws, here[size:-1], who)
+            found[size + 1, ..., part] = values = values - log_density
+            found[size + 2, ..., part] = values - self._squares(gap, precision) / 2
 
+        parts = min(cores() * (found[0, 0].size // (cores() * CASES_A_PART)) or 1, count)
+        edges = np.arange(parts + 1) * count // parts
+        in_parallel(fill, list(map(slice, edges, edges[1:])))
+        weights, log_marginal = normalised(found[-1], rows)
+        log_marginal -= normal.log_scale[:, self.population.group[self._who]]
+        return Pool(rows, found[:size], found[size], found[size + 1], weights, log_marginal, places)
 
-class Pools(NamedTuple):
-    cohort: Cohort
-    population: Population
-    mixture: Mixture
-    rows: Rows
+    def _log_likelihood(self, draws: np.ndarray, shift: np.ndarray, who: np.ndarray) -> np.ndarray:
+        if len(shift):
+            draws = np.concatenate([draws, np.broadcast_to(shift[:, None], (len(shift), *draws.shape[1:]))])
+        by_row = draws.reshape(len(draws), -1, len(who)).transpose(0, 2, 1).copy().transpose(1, 0, 2)
+        return np.maximum(self.cohort.log_likelihood(by_row, who), -1e30).T.reshape(draws.shape[1:])
 
-    def around(self, individual: np.ndarray, vectors: np.ndarray, rng: np.random.Generator) -> Pool:
-        """Pools that hold the present draws `individual` (chains, participants, individual)."""
-        rows, size, count = self.rows, self.population.size, len(self.rows.owner)
-        used = in_use(size, WIDTH, rng)
-        mixture = Mixture(*(part.take(used, axis=1) for part in self.mixture))
-        standard = standard_t((count, WIDTH, size, CHAINS), 2, FREEDOM, rng)
-        fresh = mixture.colour[rows.owner] @ standard + mixture.centre[rows.owner]
-        # The present draw takes the place of one site's, by the chance that the site would have drawn it.
-        chances = mixture.log_parts(individual.transpose(1, 2, 0), slice(None))
-        site, chain = (chances + rng.gumbel(size=chances.shape)).argmax(axis=1).T, np.arange(CHAINS)[:, None]
-        fresh[rows.first, site, :, chain] = individual
-        shift = self.population.at(vectors).shift.transpose(1, 2, 0).astype(np.float32)
-
-        def evaluated(part: np.ndarray) -> np.ndarray:
-            who, points = rows.owner[part], fresh[part].transpose(0, 2, 1, 3).reshape(len(part), size, -1)
-            with_shifts = np.concatenate([points, np.tile(shift[who], WIDTH)], axis=1)
-            values = np.maximum(self.cohort.log_likelihood(with_shifts, who), -1e30)
-            ratio = values - log_mean(mixture.log_parts(points, who), axis=1)
-            return np.concatenate([points, values[:, None], ratio[:, None]], axis=1).transpose(1, 2, 0).copy()
-
-        parts = np.array_split(np.arange(count), min(cores() * -(-count // (cores() * ROWS_A_PART)), count))
-        found = np.concatenate(in_parallel(evaluated, parts), axis=-1).reshape(-1, WIDTH, CHAINS, count)
-        return Pool(self.population, rows, found[:size], found[-2], found[-1], (site, chain, rows.first))
+    def _squares(self, gap: np.ndarray, precision: np.ndarray) -> np.ndarray:
+        if self.population.layout.correlated:
+            return np.einsum("akpr,akpr->kpr", gap, np.einsum("abpr,bkpr->akpr", precision, gap))
+        return np.einsum("akpr,aapr->kpr", gap * gap, precision)

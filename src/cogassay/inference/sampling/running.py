@@ -14,8 +14,9 @@ from cogassay.progress import Report
 Tables = Mapping[str, pd.DataFrame]
 R_HAT = 1.01
 WARM_UP = (15, 20, 30)  # steps between tunings
-LONGER_WARM_UP = 80
-FIRST_DRAWS = (300, 600)  # the least and the most before the first check
+LONGER_WARM_UP = 120
+FIRST_DRAWS = (300, 400)  # the least and the most before the first check
+NEARLY = 1.3  # a shortfall so small that new sites would not repay their cost
 MOST_STEPS = 25_000  # for each chain, at the default effective sample size
 MOST_NUMBERS = 10**8  # of participants' draws held; past this, chains are thinned
 
@@ -34,7 +35,7 @@ def sample(
     for steps in WARM_UP:
         chains = _joined(_part(chains, slice(_length(chains) // 4, None)), sampler.run(steps))
         sampler.tune(chains.draws)
-    if draws or sampler.jumps_a_step >= 1:  # no check will refit the sites, or they matter more than usual
+    if draws or sampler.slowness > 0.5:  # no check will refit the sites, or they matter more than usual
         sampler.tune(sampler.run(LONGER_WARM_UP).draws, np.zeros(len(start.cohort.participants), bool))
 
     most_draws = int(np.clip(MOST_NUMBERS // sampler.individual.size, 1000, 4000)) * max(1, min_ess / 1000)
@@ -51,7 +52,8 @@ def sample(
         shortfall = max(shortfalls(table, min_ess).max() for table in tables.values())
         if shortfall <= 1 or draws or steps >= budget:
             return posterior, tables
-        sampler.tune(chains.draws, _lagging(tables, min_ess).loc[start.cohort.participants].to_numpy())
+        lagging = _lagging(tables, min_ess).loc[start.cohort.participants].to_numpy()
+        sampler.tune(chains.draws, lagging if shortfall > NEARLY else None)
         wanted = int(_length(chains) * np.clip(1.1 * shortfall - 1, 0.15, 0.75))
         if shortfall > 4:  # so far off that the earliest draws count as more warm-up
             chains = _part(chains, slice(_length(chains) // 3, None))

@@ -4,30 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogassay.inference.em.proposal import Gaussians
-from cogassay.inference.estimates.posterior import spaced
 from cogassay.inference.hierarchy.population import Population
+from cogassay.inference.sampling.clusters import clusters
 
-
-class Average(NamedTuple):
-    """The population as each participant meets it. Its own uncertainty counts as spread."""
-
-    mean: np.ndarray  # (participants, 1, individual, 1)
-    shift: np.ndarray  # (participants, 1, shifts, 1)
-    whiten: np.ndarray  # (participants, 1, individual, individual)
-
-    @classmethod
-    def of(cls, population: Population, vectors: np.ndarray) -> "Average":
-        normal = population.at(spaced(vectors, 64))
-        mean, shift = normal.mean.mean(axis=0), normal.shift.mean(axis=0)
-        gaps = (normal.mean - mean).transpose(1, 2, 0)
-        spread = (normal.factor @ normal.factor.mT).mean(axis=0)[population.group] + gaps @ gaps.mT / 64
-        whiten = np.linalg.inv(np.linalg.cholesky(spread))
-        return cls(mean[:, None, :, None], shift[:, None, :, None], whiten[:, None])
-
-    @property
-    def precision(self) -> np.ndarray:
-        return self.whiten.mT @ self.whiten
+PARTS = 6
+SITES = PARTS + 2  # in use at a time
 
 
 class Sites(NamedTuple):
@@ -42,31 +23,39 @@ class Sites(NamedTuple):
         others = np.arange(len(self.linear)) != index
         return Sites(*((part.T * others).T for part in self))
 
-
-def parts_in(width: int) -> int:
-    """How many of a step's `width` sites are parts of the posterior. The rest are guards."""
-    return 3 * width // 4
-
-
-def in_use(size: int, width: int, rng: np.random.Generator) -> np.ndarray:
-    """One step's sites: the parts, then as many guards that free a coordinate as that loosen all."""
-    parts, each = parts_in(width), width // 8
-    return np.concatenate(
-        [np.arange(parts), parts + rng.integers(size, size=each), parts + size + rng.permutation(2)[:each]]
-    )
+    def terms(self) -> np.ndarray:
+        """(individual + shifts + 1, individual, sites, participants): z, shifts and 1 -> minus the slope."""
+        terms = np.concatenate([self.precision, -self.response, -self.linear[..., None]], axis=-1)
+        return terms.T.astype(np.float32, order="C")
 
 
-def sites_of(fitted: Gaussians, average: Average, with_slopes: np.ndarray) -> Sites:
+def in_use(size: int, rng: np.random.Generator) -> np.ndarray:
+    """One pool's sites: the parts, a guard that frees a coordinate, and one that loosens all."""
+    return np.array([*range(PARTS), PARTS + rng.integers(size), PARTS + size + rng.integers(2)])
+
+
+def sites_of(
+    sample: np.ndarray,
+    population: Population,
+    vector: np.ndarray,
+    with_slopes: np.ndarray,
+    rng: np.random.Generator,
+) -> Sites:
     """The parts of each posterior with the population divided out, then guards made from its whole.
 
-    `with_slopes` is each posterior's covariance with the likelihood's slopes along the shifts.
+    `sample` is (draws, participants, individual), under the population `vector`. `with_slopes` is each
+    posterior's covariance with the likelihood's slopes along the shifts.
     """
-    whiten, prior, size = average.whiten, average.precision, fitted.mean.shape[-1]
+    fitted, normal, size = clusters(sample, PARTS, rng), population.at(vector), population.size
+    whiten, prior = (
+        part[population.group, None] for part in (np.linalg.inv(normal.factor), normal.precision)
+    )
+    mean, shift = normal.mean[:, None, :, None], normal.shift[:, None, :, None]
     variances, axes = np.linalg.eigh(whiten @ fitted.covariance @ whiten.mT)
     axes = whiten.mT @ axes
     precision = axes * (1 / variances.clip(1e-6, 1) - 1)[..., None, :] @ axes.mT
     response = (precision + prior) @ with_slopes[:, None]
-    linear = (precision + prior) @ fitted.mean[..., None] - prior @ average.mean - response @ average.shift
+    linear = (precision + prior) @ fitted.mean[..., None] - prior @ mean - response @ shift
     terms = np.concatenate([precision, linear, response], axis=-1)
     terms = np.concatenate([terms[:, :-1], _guards(terms[:, -1])], axis=1)
     return Sites(terms[..., :size], terms[..., size], terms[..., size + 1 :])

@@ -1,7 +1,6 @@
 """What the moves share. Importance weights are (lanes, ..., rows)."""
 
 import numpy as np
-from scipy import special
 
 from cogassay.inference.em.rows import Rows
 from cogassay.inference.hierarchy.population import Population
@@ -14,26 +13,6 @@ def possible(population: Population, vectors: np.ndarray) -> np.ndarray:
     """Whether each population lies where single precision can follow it."""
     log_sds, raw = vectors[..., population.sds], vectors[..., population.correlations]
     return ((log_sds > LEAST_LOG_SD) & (log_sds < 30)).all(axis=-1) & (np.abs(raw) < 200).all(axis=-1)
-
-
-def blended(before: np.ndarray, found: np.ndarray, worth: float) -> np.ndarray:
-    """A covariance moved toward that of so many independent draws: its scales soon, its shape later."""
-    share, share_of_pairs = worth / (worth + 10), worth / (worth + 3 * len(before))
-    ratio = np.sqrt(1 - share + share * np.diag(found) / np.diag(before))
-    return share_of_pairs * found + (1 - share_of_pairs) * before * np.outer(ratio, ratio)
-
-
-def standard_t(shape: tuple[int, ...], axis: int, freedom: int, rng: np.random.Generator) -> np.ndarray:
-    """Multivariate t draws, whose coordinates run along `axis`."""
-    squares = rng.standard_gamma(freedom / 2, (*shape[:axis], 1, *shape[axis + 1 :]), np.float32)
-    return rng.standard_normal(shape, np.float32) / np.sqrt(squares * (2 / freedom))
-
-
-def log_student(squared_radius: np.ndarray, size: int, freedom: int) -> np.ndarray:
-    """The log-density of a standard multivariate t."""
-    constant = special.gammaln((freedom + size) / 2) - special.gammaln(freedom / 2)
-    constant -= size / 2 * np.log(freedom * np.pi)
-    return float(constant) - (freedom + size) / 2 * np.log(1 + squared_radius / freedom)
 
 
 def log_mean(log_parts: np.ndarray, axis: int) -> np.ndarray:
@@ -54,11 +33,12 @@ def normalised(log_weights: np.ndarray, rows: Rows) -> tuple[np.ndarray, np.ndar
 def picked(
     weights: np.ndarray, rows: Rows, rng: np.random.Generator, count: int = 1
 ) -> tuple[np.ndarray, ...]:
-    """Indices into `weights` (lanes, chains, rows), each (chains, count, participants), drawn by weight."""
+    """Indices into `weights` (lanes, chains, rows), each (chains * count, participants), drawn by weight."""
     lanes, chains, _ = weights.shape
     cumulative = np.cumsum(weights.transpose(1, 2, 0), dtype=float)
     ends = cumulative.reshape(chains, -1)[:, np.cumsum(rows.counts) * lanes - 1].reshape(-1, 1)
     shares = (np.arange(count) + rng.uniform(1e-7, 1 - 1e-7, ends.shape)) / count
     found = np.searchsorted(cumulative, ends - np.diff(ends, axis=0, prepend=0) * shares)
-    chain, row, lane = np.unravel_index(found.reshape(chains, -1, count).mT, (chains, len(rows.owner), lanes))
+    found = np.concatenate(found.reshape(chains, -1, count).mT)
+    chain, row, lane = np.unravel_index(found, (chains, len(rows.owner), lanes))
     return lane, chain, row

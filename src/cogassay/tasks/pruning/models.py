@@ -51,18 +51,19 @@ def planned(p: Parameters, values: Values, offer: Offer) -> Softmax:
     return Logistic(look_up(values.plan, offer))
 
 
-def ahead(states: Vector, offer: Offer) -> Vector:
-    """The learned value of the state that each action leads to."""
-    return Vector(Vector(states[int(to)] for to in column)[offer.state - 1] for column in NEXT_STATE.T)
+def leading_to(offer: Offer, action: Any) -> Vector:
+    """1 at the state that the action leads to. It is the same for every draw, so it costs almost nothing."""
+    to = Vector(Vector(map(int, column))[offer.state - 1] for column in NEXT_STATE.T)[action]
+    return Vector.one_hot(STATES, to)
 
 
 def planned_and_pulled(p: Parameters, values: Values, offer: Offer) -> Softmax:
-    first, second = ahead(values.states, offer)
-    return Logistic(look_up(values.plan, offer) + p.pavlovian_weight * (second - first))
+    pull = (values.states * (leading_to(offer, 1) - leading_to(offer, 0))).sum()
+    return Logistic(look_up(values.plan, offer) + p.pavlovian_weight * pull)
 
 
 def learn(p: Parameters, values: Values, trial: Trial) -> Values:
-    later = jnp.where(trial.moves_left > 1, ahead(values.states, trial)[trial.choice], 0.0)
+    later = (values.states * (leading_to(trial, trial.choice) * (trial.moves_left > 1))).sum()
     step = p.pavlovian_learning_rate * Vector.one_hot(STATES, trial.state - 1)
     return Values(values.plan, values.states + step * (trial.reward / 100 + later - values.states))
 
