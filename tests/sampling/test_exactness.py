@@ -66,7 +66,7 @@ def test_the_posterior_is_that_of_quadrature_whatever_the_proposals(quadrature, 
         precision, linear, response = sampler.sites
         sampler.sites = Sites(2.5 * precision, 2.5 * linear + 1, response)
     sampler.tune(sampler.run(50).draws)
-    sampler.slowness = slowness  # with 0 it nearly always glides, and with 1 it mostly jumps
+    sampler.tuning = sampler.tuning._replace(slowness=slowness)  # 0 nearly always glides, and 1 mostly jumps
     vectors, individual = sampler.run(2000).draws
     found = np.dstack(
         [

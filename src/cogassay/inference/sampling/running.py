@@ -35,7 +35,9 @@ def sample(
     for steps in WARM_UP:
         chains = _joined(_part(chains, slice(_length(chains) // 4, None)), sampler.run(steps))
         sampler.tune(chains.draws)
-    if draws or sampler.slowness > 0.5:  # no check will refit the sites, or they matter more than usual
+    if (
+        draws or sampler.tuning.slowness > 0.5
+    ):  # no check will refit the sites, or they matter more than usual
         sampler.tune(sampler.run(LONGER_WARM_UP).draws, np.zeros(len(start.cohort.participants), bool))
 
     most_draws = int(np.clip(MOST_NUMBERS // sampler.individual.size, 1000, 4000)) * max(1, min_ess / 1000)

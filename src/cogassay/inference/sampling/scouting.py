@@ -1,31 +1,56 @@
-"""Finding the draws that sites are fitted to: they must reach further than the chains usually do."""
+"""Fitting sites to draws that reach further than the chains usually do, so that they serve in the tails."""
 
 import numpy as np
 
+from cogassay.inference.estimates.posterior import Draws, Posterior, spaced
 from cogassay.inference.hierarchy.population import Population
 from cogassay.inference.sampling.pool import Pools
+from cogassay.inference.sampling.sites import Sites, sites_of
 
-POOLS, AT_ONCE, PICKS = 64, 8, 24
-BANKS, COPIES = 8, 3
+FIRST_SAMPLE = 512
+POOLS, AT_ONCE, PICKS = 64, 8, 24  # the last from each pool
+WIDENING = 1.4  # of the population's SDs
+BANKS, COPIES = 8, 3  # snags kept for each chain, and how many draws each counts as
 
 
-def enveloping(population: Population, vectors: np.ndarray, widening: float) -> np.ndarray:
-    """One population that spans `vectors` (draws, count), whose own uncertainty counts as spread."""
-    vector, covers = vectors.mean(axis=0), population.covers
+def slope_covariance(start: Posterior) -> np.ndarray:
+    """Each posterior's covariance with the likelihood's slopes: (participants, individual, shifts)."""
+    population, bank = start.population, start.estimate.bank
+    if not population.layout.shifts:
+        return np.zeros((*bank.centre.shape, 0))
+    covariance = bank.moments(bank.weigh(population.at(start.estimate.vector)).of_draws).covariance
+    return covariance[:, : population.size, population.size + len(population.products[0]) :]
+
+
+def first_sites(start: Posterior, with_slopes: np.ndarray) -> Sites:
+    """Rough ones, from an EM fit's draws."""
+    population, (vectors, individual) = start.population, start.draws
+    average = _enveloping(population, vectors, 1)
+    return sites_of(spaced(individual, FIRST_SAMPLE), population, average, with_slopes, start.rng)
+
+
+def scouted_sites(
+    pools: Pools, draws: Draws, snags: np.ndarray, with_slopes: np.ndarray, rng: np.random.Generator
+) -> Sites:
+    """From draws under a wide population. The pools hold the chains' draws, which keeps any lesser peak."""
+    wide = _enveloping(pools.population, draws.vectors, WIDENING)
+    held = np.concatenate([spaced(draws.individual, POOLS - len(snags)), snags])
+    under, each = np.tile(wide, (1, AT_ONCE, 1)), np.arange(AT_ONCE)
+    picks = [
+        pools.around(some, under, rng).pick(each, rng, PICKS)[0] for some in np.split(held, POOLS // AT_ONCE)
+    ]
+    sample = np.concatenate([*picks, np.repeat(snags, COPIES, axis=0)])
+    return sites_of(sample, pools.population, wide, with_slopes, rng)
+
+
+def _enveloping(population: Population, vectors: np.ndarray, widening: float) -> np.ndarray:
+    """One population that spans `vectors` (chains, draws, count), whose own uncertainty counts as spread."""
+    vectors, covers = spaced(vectors, POOLS), population.covers
     wandering = population.at(vectors).mean.var(axis=0).ravel() @ covers / covers.sum(axis=0)
     variances = np.exp(2 * vectors[:, population.sds]).mean(axis=0) + wandering
+    vector = vectors.mean(axis=0)
     vector[population.sds] = np.log(widening * np.sqrt(variances))
     return vector
-
-
-def scouted(pools: Pools, held: np.ndarray, vector: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Draws (many, participants, individual) under one population, from pools that each hold one of `held`.
-
-    Holding the chains' draws keeps any lesser peak that they have found.
-    """
-    under, each = np.tile(vector, (1, AT_ONCE, 1)), np.arange(AT_ONCE)
-    parts = np.split(held, len(held) // AT_ONCE)
-    return np.concatenate([pools.around(part, under, rng).pick(each, rng, PICKS)[0] for part in parts])
 
 
 class Snags:
