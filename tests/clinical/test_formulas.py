@@ -31,6 +31,8 @@ def design(study):
     [
         ("~ grup", "no column 'grup'. Did you mean 'group'?"),
         ("~ poly(agee, 2)", "agee"),
+        ("~ age + age^2", "Write the power"),
+        ("~ sex + log(age) ** 2", "Write the power"),
         ("~ age + months", "collinear: age, months"),
         ("~ group * site", "site[T.south]"),
         ("~ C(group, levels=['a', 'b', 'c', 'd'])", "[T.d]: a level or cell is empty"),
@@ -64,6 +66,7 @@ def test_whoever_is_left_out_is_named(design):
     [
         ("~ PHQ-9 * group", [1, 2, 2]),
         ("~ poly(age, 3) + sex", [3, 1]),
+        ("~ (age + sex)^2", [1, 1, 1]),
         ("~ age + I(age ** 2)", [2]),
         ("~ group * sex * age", [2, 1, 1, 2, 2, 1, 2]),
     ],

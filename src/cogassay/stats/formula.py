@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from cogassay.errors import InputError
-from cogassay.quoting import quote_names
+from cogassay.quoting import has_bare_power, quote_names
 from cogassay.stats.columns import groups_of_one, is_factor, require_columns
 from cogassay.stats.linear import Term
 
@@ -48,8 +48,7 @@ def parse(text: str, data: pd.DataFrame) -> Formula:
         raise InputError(f"The formula '{text}' needs one outcome, an intercept and a predictor. {EXAMPLE}")
     right.remove(("1",))
     column = {written: _column(written, data) for term in (*left, *right) for written in term}
-    # formulaic reads a power as crossing a term with itself, which would silently leave the plain column.
-    if re.search(r"\w\s*(\*\*|\^)", re.sub("`.*?`", "name", quoted)):
+    if has_bare_power(quoted):
         raise InputError(f"A formula cannot compute the power in '{text}'. Add it to the table as a column.")
     terms = [tuple(column[written] for written in term) for term in right]
     _require_margins(terms)

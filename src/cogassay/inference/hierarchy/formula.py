@@ -12,7 +12,7 @@ from cogassay.errors import InputError, listed
 from cogassay.inference.hierarchy.covariates import covariates_of
 from cogassay.inference.hierarchy.design import Design
 from cogassay.modelling.trials import Trials
-from cogassay.quoting import quote_names
+from cogassay.quoting import has_bare_power, quote_names
 
 FEWEST_FOR_OWN_SD = 8
 NAME = r"""`[^`]*`|"[^"]*"|'[^']*'|[\w.]++(?!\s*[(=])"""  # strings match with their quotes, so name nothing
@@ -34,6 +34,8 @@ def design_of(formula: str | None, trials: Trials, table: pd.DataFrame | None) -
                 "Write the formula as in '~ group + age', with a covariate and the intercept, "
                 f"not as '{formula}'."
             )
+        if has_bare_power(quoted):
+            raise InputError(f"Write the power in '{formula}' as in poly(age, 2) or I(age**2).")
         # formulaic does not report the variables of transforms such as poly(age, 2).
         mentioned = {word.strip("`") for word in re.findall(NAME, quoted)} & set(columns)
         covariates, notes = covariates_of(sorted(mentioned | parsed.required_variables), trials, table)
