@@ -50,6 +50,16 @@ def test_saved_draws_open_in_arviz_and_match_the_tables(sampled, tmp_path):
     assert cogassay.load(tmp_path).draws["prospect"].posterior.equals(sampled.draws["prospect"].posterior)
 
 
+def test_a_parameter_may_share_its_name_with_a_dimension(study):
+    def policy(p, values, offer):
+        return cogassay.Logistic(p.draw * (offer.gain + offer.loss))
+
+    model = cogassay.Model("own", study.trials.task, {"draw": cogassay.Positive(1)}, policy)
+    fit = cogassay.fit(study.trials, model, method="mcmc", draws=100, progress=False)
+    means = fit.draws["own"].posterior["draw_"].mean(["chain", "draw"])
+    np.testing.assert_allclose(means, fit.participants["estimate"], rtol=1e-4)
+
+
 def test_a_seed_gives_the_same_draws_whatever_else_is_fitted(study, sampled):
     alone = cogassay.fit(study.trials, "no_risk_aversion", method="mcmc", progress=False)
     assert alone.draws["no_risk_aversion"].posterior.equals(sampled.draws["no_risk_aversion"].posterior)

@@ -52,8 +52,9 @@ def draws_file(posterior: Posterior, chains: Chains) -> bytes:
     own: dict[str, np.ndarray] = defaultdict(lambda: np.full(shape, np.nan, np.float32))
     for item in reported(posterior):
         own[item.parameter][..., layout.sessions.index(item.session)][..., item.who] = item.draws(posterior)
+    taken = {*variables, *coordinates, "session"}
     for name, values in own.items():
-        variables[name] = (
+        variables[name + "_" * (name in taken)] = (
             ((*JOINT, "participant", "session"), values)
             if joint
             else ((*JOINT, "participant"), values[..., 0])
