@@ -18,11 +18,13 @@ MODULES = {
     for path in SOURCE.rglob("*.py")
     if path != SOURCE / "__main__.py"
 }
+PUBLIC = ast.parse((SOURCE / "__init__.pyi").read_text(encoding="utf-8")).body
+HOME_OF = {alias.name: node.module or alias.name for node in PUBLIC for alias in node.names}
 
 
 def rank(name):
     """Of a folder, a module beside the folders, or a public name."""
-    name = cogassay._HOME_OF.get(name, name).partition(".")[0]
+    name = HOME_OF.get(name, name).partition(".")[0]
     return LAYERS.index(name) if (SOURCE / name).is_dir() else -1
 
 

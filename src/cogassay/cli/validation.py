@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import cogassay
 from cogassay.cli import table_options as reading
-from cogassay.cli.options import ModelNames, OutFolder, Seed, argument, option
+from cogassay.cli.options import Keywords, ModelNames, OutFolder, Seed, argument, option
 from cogassay.errors import InputError
 
 FINISHED = ".finished-studies"
@@ -91,7 +91,7 @@ def sweep(
     setting: reading.Set = None,
 ) -> None:
     """Show what changing one parameter does to simulated behaviour."""
-    asked = _shared(setting, session, seed) | _lists(values=(values, float))
+    asked: Keywords = _shared(setting, session, seed) | _lists(values=(values, float))
     _run(out, lambda: cogassay.sweep(source, model, parameter, n=n, **asked))
 
 
