@@ -7,6 +7,7 @@ from statsmodels.stats.oneway import anova_oneway
 
 from cogassay import stats
 from cogassay.errors import InputError
+from cogassay.stats.pooling import MOST_DF
 
 
 def test_rubins_rules_by_hand():
@@ -106,6 +107,13 @@ def test_pooling_identical_tables_changes_no_estimate_or_omnibus_test(visits):
         single, pooled = analysis(visits), stats.pool(analysis, [visits, visits])
         assert pooled.finding("arm").se == pytest.approx(single.finding("arm").se)
         assert pooled.finding("arm:condition").p == pytest.approx(single.finding("arm:condition").p)
+
+
+def test_tables_that_barely_differ_keep_their_omnibus_p(people):
+    tables = [people.assign(before=people.before + nudge * people.untied) for nudge in (0, 5e-4)]
+    pooled = stats.pool(stats.anova, tables, "before", "group").finding()
+    assert pooled.df == MOST_DF
+    assert pooled.p == pytest.approx(stats.anova(people, "before", "group").finding().p, rel=1e-2)
 
 
 def test_what_cannot_be_pooled_or_imputed_is_refused(people, visits, imputed):

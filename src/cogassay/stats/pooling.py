@@ -20,6 +20,7 @@ from cogassay.stats.result import Finding, Result
 
 Arguments = ParamSpec("Arguments")
 NEARLY_NORMAL_EFFECTS = ("d", "dz", "β")
+MOST_DF = 1e9  # as good as infinite; far beyond it, SciPy 1.15 gives any F a p of 1
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,7 @@ def _omnibus(blank: Finding, versions: Sequence[Finding]) -> Finding:
     f = max(0.0, (squares.mean() / k - (m + 1) / (m - 1) * increase) / (1 + increase))
     if increase < 1e-9:  # nothing that this test uses was missing
         return versions[0]
-    df = k ** (-3 / m) * (m - 1) * (1 + 1 / increase) ** 2
+    df = min(k ** (-3 / m) * (m - 1) * (1 + 1 / increase) ** 2, MOST_DF)
     return replace(blank, test="F", statistic=f, df1=k, df=df, p=stats.f.sf(f, k, df))
 
 

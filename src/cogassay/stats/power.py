@@ -32,11 +32,8 @@ def analytic_power(
     # A two-sided t test is an F test with one degree of freedom.
     information = sizes.prod() / total if test == "t" else total
     df1, df = max(len(sizes) - 1, 1), total - len(sizes)
-    return (
-        float(stats.ncf.sf(stats.f.isf(alpha, df1, df), df1, df, effect**2 * information))
-        if effect
-        else alpha
-    )
+    shift = effect**2 * information  # at 0, SciPy's noncentral F has a negative tail
+    return float(stats.ncf.sf(stats.f.isf(alpha, df1, df), df1, df, shift)) if shift else alpha
 
 
 def detectable_effect(
