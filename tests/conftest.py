@@ -18,6 +18,11 @@ def shared():
     return folder
 
 
+@pytest.fixture
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Headless Chromium, driven by Playwright. Its event loop ends with each test file."""

@@ -73,9 +73,9 @@ def way(start, target):
 
 
 class Participant:
-    def __init__(self, page, task, touch=False, seed=0, words=None):
+    def __init__(self, page, task, touch=False, seed=0):
         self.page, self.task, self.touch, self.random = page, task, touch, random.Random(seed)
-        self.words = words or default_wording(task)
+        self.words = default_wording(task)
         self.record = []  # a row for each choice of the game itself
         self.knows_the_maze = True
 

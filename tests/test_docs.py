@@ -1,20 +1,22 @@
 import re
 import shlex
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import typer
 from command_line import run
+from manual import DOCS, run_python, text_of
 
 import cogassay
+from cogassay.cli import app
 from cogassay.tasks.catalogue import task_names
 
-ROOT = Path(__file__).parents[1]
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
-
-def text_of(page):
-    return (ROOT / page).read_text(encoding="utf-8")
+PAGES = [DOCS.parent / "README.md", DOCS.parent / "benchmarks/README.md", *DOCS.glob("*.md")]
 
 
 def follow(page):
@@ -33,13 +35,8 @@ def follow(page):
     return namespace
 
 
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def test_the_readme_fits_a_simulated_study():
-    follow("README.md")
+    follow("../README.md")
     assert cogassay.load("results").best == "lapse"
 
 
@@ -51,13 +48,13 @@ def test_the_studies_page_runs():
     people.assign(group=["control", "patient"] * 6, age=rng.integers(18, 65, 12), **items).to_csv(
         "people.csv"
     )
-    report = follow("docs/studies.md")["report"]
+    report = follow("studies.md")["report"]
     assert "gambling_recovery" in report.figures
     assert Path("figure_1.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_walk_through_recovers_its_model_and_its_task():
-    follow("docs/own-models.md")
+    follow("own-models.md")
     assert cogassay.load("sticky").best == "sticky"
     for folder, truth in [("sticky", "simulated"), ("reversal", "reversals")]:
         fit, true = cogassay.load(folder), pd.read_csv(f"{truth}_parameters.csv")
@@ -67,14 +64,17 @@ def test_the_walk_through_recovers_its_model_and_its_task():
 
 
 def test_the_fitting_page_runs_and_explains_every_column():
-    fit = follow("docs/fitting.md")["fit"]
+    fit = follow("fitting.md")["fit"]
     names = [name for table in ("comparison", "participants", "population") for name in fit.tables[table]]
-    assert [name for name in names if f"`{name}`" not in text_of("docs/fitting.md")] == []
+    assert [name for name in names if f"`{name}`" not in text_of("fitting.md")] == []
 
 
 def test_the_mcmc_page_runs():
-    exec(re.search(r"```python\n(.*?)```", text_of("docs/mcmc.md"), re.DOTALL)[1], namespace := {})
-    assert namespace["fit"].comparison["converged"].all()
+    assert run_python("mcmc.md")["fit"].comparison["converged"].all()
+
+
+def test_the_tasks_page_runs():
+    assert len(run_python("tasks.md")["trials"].participants) == 3
 
 
 def test_the_data_page_runs():
@@ -82,13 +82,13 @@ def test_the_data_page_runs():
     table = cogassay.simulate("bandit", "lapse", 2).table
     table.rename(columns={"choice": "deck"}).to_csv("data/simulated.txt", sep="\t", index=False)
     pd.DataFrame({"participant": ["sim001", "sim002"]}).to_excel("participants.xlsx", index=False)
-    follow("docs/data.md")
+    follow("data.md")
     assert pd.read_csv("checked.csv")["choice"].tolist() == table["choice"].tolist()
 
 
 @pytest.mark.parametrize("task", task_names())
 def test_the_models_page_has_every_prior_and_typical_value(task):
-    section = text_of("docs/models.md").split(f"## {task}\n")[1].split("\n## ")[0]
+    section = text_of("models.md").split(f"## {task}\n")[1].split("\n## ")[0]
     for model in cogassay.get_models(task).values():
         assert f"`{model.name}`" in section
         for name, p in model.parameters.items():
@@ -97,7 +97,28 @@ def test_the_models_page_has_every_prior_and_typical_value(task):
             assert "{:g} ({:g})".format(*model.typical[name]) in row
 
 
+def test_every_command_that_is_shown_parses_and_names_real_models():
+    text = "".join(map(text_of, PAGES)).replace("\\\n", "")
+    code = "".join(re.findall(r"```(?:ba)?sh\n.*?```\n|^    .*?\n", text, re.DOTALL | re.MULTILINE))
+    lines = re.findall(r"(?:^ *|bin/)cogassay (.*)", code, re.MULTILINE)
+    commands = typer.main.get_command(app).commands
+    shown = [shlex.split(line, comments=True) for line in lines]
+    assert {name for name, *_ in shown} == set(commands)
+    for name, *words in shown:
+        commands[name].make_context(name, list(words))
+        for flag, model in pairwise(words):
+            if flag == "--model" and words[0] in task_names() and ".py" not in model:
+                assert model in cogassay.get_models(words[0])
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", text_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("benchmarks/*.md")]
-    links = [(page, link) for page in pages for link in re.findall(r"\]\(([\w./-]+)[#)]", text_of(page))]
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([^)]*))?\)", text_of(page)):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            assert not anchor or anchor in anchors_of(target), (page.name, file, anchor)

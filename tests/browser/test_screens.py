@@ -1,10 +1,10 @@
 import re
 import threading
-from pathlib import Path
 
 import pandas as pd
 import pytest
 from command_line import attempt, run
+from manual import text_of
 from online_study import eventually
 from scripted import SHORT, Participant, assert_stored
 
@@ -118,9 +118,8 @@ def test_play_ends_with_the_players_own_fit(new_page, tmp_path, monkeypatch):
 
 
 def test_the_docs_own_screen_can_be_played(new_page, tmp_path):
-    docs = Path(__file__).parents[2] / "docs"
     for page in ("own-models.md", "browser-tasks.md"):
-        text = (docs / page).read_text(encoding="utf-8")
+        text = text_of(page)
         for code, name in re.findall(r"```\w+\n((?:#|//) ([\w/]+\.\w+)\n.*?)```", text, re.DOTALL):
             (tmp_path / name).parent.mkdir(exist_ok=True)
             with (tmp_path / name).open("a", encoding="utf-8") as file:

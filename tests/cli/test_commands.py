@@ -12,17 +12,14 @@ from real_data import DATA_SETS
 import cogassay
 from cogassay.tasks.catalogue import task_names
 
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
+
 COLUMNS = {
     "comparison": ["model", "deviance", "ibic", "ibic_mcse"],
     "participants": ["model", "participant", "parameter", "estimate", "lower", "upper"],
     "population": ["model", "parameter", "term", "estimate", "lower", "upper"],
     "quality": ["participant", "flags"],
 }
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def results():

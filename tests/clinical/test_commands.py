@@ -1,21 +1,19 @@
 import json
-import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from clinical import coins
 from command_line import attempt, run
+from manual import run_python
 
-DOCS = Path(__file__).parents[2] / "docs"
 COINS = [f"{coins.__file__}:task", "trials.csv", "--model", f"{coins.__file__}:model", "--out", "out"]
 PEOPLE = ["--participants", "people.csv"]
 MEDIATE = ["mediate", *COINS, *PEOPLE, "--mediator", "left", "--outcome", "age", "--imputations", "10"]
 
 
 @pytest.fixture(autouse=True)
-def files(study, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def files(study, in_an_empty_folder):
     study[0].table[["participant", "side", "press"]].groupby("participant").head(100).to_csv(
         "trials.csv", index=False
     )
@@ -68,8 +66,5 @@ def test_bad_requests_get_a_message_and_write_nothing(words, message):
 
 @pytest.mark.parametrize("page", ["groups.md", "change.md", "reliability.md"])
 def test_the_docs_examples_run(page, capsys):
-    exec(
-        "\n".join(re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)),
-        {},
-    )
+    run_python(page)
     assert "loss_aversion" in capsys.readouterr().out

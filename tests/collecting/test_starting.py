@@ -5,10 +5,10 @@ import datetime
 import re
 import socket
 import sqlite3
-from pathlib import Path
 
 import pytest
 from command_line import attempt, run
+from manual import blocks, text_of
 from online_study import STUDY, WORDING, Lab, words, write_study
 
 from cogassay import InputError
@@ -130,9 +130,9 @@ def test_a_drafted_wording_file_works_once_it_is_filled_in(jspsych, tmp_path):
 
 
 def test_the_manuals_study_runs_and_the_manual_names_every_key(open_lab, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs" / "collecting.md").read_text(encoding="utf-8")
+    manual = text_of("collecting.md")
     monkeypatch.setenv("ALERT_URL", "http://127.0.0.1/unused")  # nothing here raises an alert
-    study, wording, analysis = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    study, wording, analysis = blocks("collecting.md", "toml")
     lab = open_lab(study + analysis, wording)
     person = lab.invite()
     person.post("/begin")

@@ -7,6 +7,7 @@ import pytest
 from command_line import run
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from manual import text_of
 
 import cogassay
 from cogassay import stats
@@ -94,7 +95,7 @@ def test_init_says_what_only_the_researcher_can_settle(tmp_path):
 
 
 def test_the_manual_explains_every_key():
-    text = (ROOT / "docs/studies.md").read_text(encoding="utf-8")
+    text = text_of("studies.md")
     modules = (hypotheses, people, tasks)
     sections = [Study, *(one for module in modules for one in vars(module).values() if isinstance(one, type))]
     keys = {key for section in sections for key in getattr(section, "model_fields", ())}

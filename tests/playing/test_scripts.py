@@ -2,13 +2,13 @@
 
 import random
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from manual import text_of
 from scripted import MAZE, SHORT, way
 
 import cogassay
@@ -185,7 +185,6 @@ def test_only_what_a_person_could_do_is_allowed(scene, presses, interrupted, all
 
 @pytest.mark.parametrize("name", task_names())
 def test_the_docs_have_every_setting_with_its_default(name):
-    page = (Path(__file__).parents[2] / "docs/browser-tasks.md").read_text(encoding="utf-8")
-    section = page.split(f"### {name}\n")[1].split("\n#")[0]
+    section = text_of("browser-tasks.md").split(f"### {name}\n")[1].split("\n#")[0]
     for setting in cogassay.get_task(name).screen.settings:
         assert f"| `{setting.name}` | {setting.default:g}" in section

@@ -1,19 +1,8 @@
-import re
-import shlex
-from pathlib import Path
-
 import pytest
-import typer
+from manual import run_python, text_of
 
 import cogassay
-from cogassay.cli import app
 from cogassay.tasks.catalogue import task_names
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def text_of(page):
-    return (DOCS / page).read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -23,22 +12,11 @@ def text_of(page):
         ("power.md", "plan", ["power"]),
     ],
 )
-def test_the_examples_run_and_their_columns_are_explained(page, result, tables, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", text_of(page), re.DOTALL)), names)
+def test_the_examples_run_and_their_columns_are_explained(page, result, tables, in_an_empty_folder):
+    names = run_python(page)
     plain = {"model", "participant", "session", "group", "n", "choices", "along"}
     columns = {column for table in tables for column in names[result].tables[table]} - plain
     assert [column for column in columns if f"`{column}`" not in text_of(page)] == []
-
-
-@pytest.mark.parametrize("page", ["validation.md", "power.md"])
-def test_the_commands_parse(page):
-    code = "".join(re.findall(r"```(?:ba)?sh\n(.*?)```", text_of(page), re.DOTALL))
-    commands = re.findall(r"^cogassay (.*)", code.replace("\\\n", ""), re.MULTILINE)
-    assert commands
-    for name, *words in map(shlex.split, commands):
-        assert typer.main.get_command(app).commands[name].make_context(name, words).params["out"]
 
 
 @pytest.mark.parametrize("task", task_names())
