@@ -1,7 +1,7 @@
 """Time and memory of many simulated studies: 100 people x 200 bandit trials each, fitted and tested.
 
 Each number of studies is one `cogassay power` command, from its start to its saved figure. Memory is the
-peak of the command and its workers together. It needs psutil, which the `cluster` extra brings.
+peak of the command and its workers together.
 
     python benchmarks/many_studies.py 100 300 1000
 """
