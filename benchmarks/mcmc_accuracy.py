@@ -57,7 +57,11 @@ def convergence(*names):
 
 
 def loo():
-    table = loo_and_refits(read_data_set("bandit_example", SHARED), "4par")
+    trials = read_data_set("bandit_example", SHARED)
+    table = loo_and_refits(trials, "4par")
+    if outliers := table.query("pareto_k > 0.7")["participant"].tolist():
+        # An outlier's density comes from rare populations, which plain Monte Carlo needs long chains to meet.
+        table.update(loo_and_refits(trials, "4par", outliers, draws=20_000))
     print(table.round(2).to_string(index=False))
     print(f"Largest difference: {np.abs(table['elpd'] - table['refit']).max():.2f}")
 

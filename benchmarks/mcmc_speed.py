@@ -4,7 +4,8 @@
     python benchmarks/mcmc_speed.py seven          (all bandit models on 195 people, with LOO and averaging)
     python benchmarks/mcmc_speed.py formula        (what `~ group + age` adds)
 
-Each peer samples for a fixed time, from which nuts.py works out what it would need for that ESS.
+Each peer samples for a fixed time, from which nuts.py works out what it would need for that ESS. It is
+aided by cogassay's posterior. Where cogassay is then under 5 times as fast, the peer runs unaided too.
 """
 
 import json
@@ -38,7 +39,7 @@ CASES = {
     "tom": ("tom", "prospect", None, BOTH, 8),
     "guitart_masip": ("guitart_masip", "initial_value", None, BOTH, 12),
     "ahn": ("ahn", "pvl_decay", None, BOTH, 20),
-    "zorowitz": ("zorowitz", "initial_value", None, BOTH, 30),
+    "zorowitz": ("zorowitz", "initial_value", None, BOTH, 20),
 }
 
 
@@ -91,19 +92,15 @@ def compare(name, folder):
     )
     pd.to_pickle((trials.task.name, trials.table, trials.settings), folder / "trials.pickle")
     for peer in peers:
-        arguments = [peer, folder / "fit", folder / "trials.pickle", model, str(allowed)]
-        done = subprocess.run(
-            [sys.executable, ROOT / "benchmarks" / "nuts.py", *arguments], capture_output=True, text=True
-        )
-        if done.returncode:
-            line += f" | {peer} failed: {done.stderr.splitlines()[-1:]}"
-            continue
-        run = json.loads(done.stdout.splitlines()[-1])
-        rate = TARGET / run["seconds"]
-        line += (
-            f" | {peer} {rate:.2f}/s (ESS {run['ess']:.0f} from {run['draws']} draws a chain): "
-            f"{ess / seconds / rate:.1f} times"
-        )
+        for way, limit in ("aided", allowed), ("unaided", 2 * allowed):
+            arguments = [peer, folder / "fit", folder / "trials.pickle", model, str(limit), way]
+            script = [sys.executable, ROOT / "benchmarks" / "nuts.py", *arguments]
+            run = json.loads(subprocess.check_output(script, text=True).splitlines()[-1])
+            ratio = ess / seconds / (rate := TARGET / run["seconds"])
+            line += f" | {peer} {way} {rate:.2f}/s (ESS {run['ess']:.0f} from {run['draws']} draws a chain): "
+            line += f"{ratio:.1f} times"
+            if ratio >= 5:
+                break
     print(line, flush=True)
 
 

@@ -1,6 +1,6 @@
 """The peers of benchmarks/mcmc_speed.py: joint NUTS on a non-centred JAX version of a model.
 
-    python benchmarks/nuts.py numpyro|nutpie FIT_FOLDER TRIALS.pickle MODEL SECONDS
+    python benchmarks/nuts.py numpyro|nutpie FIT_FOLDER TRIALS.pickle MODEL SECONDS [unaided]
 
 The density is what a careful user would write: one scan over trials, vectorised over participants (and over
 cues, where they are learned apart), no scan where nothing is learned, and single precision where the sampler
@@ -13,6 +13,9 @@ take too long, so wherever the estimate could err, it is made to favour the peer
 - Compilation is free, and the warm-up is charged as only 150 draws at the pace of sampling.
 - The least of many noisy ESS estimates is too low. So the slowest quantities are also chosen on each chain
   and measured on the other, and the higher figure counts.
+
+With `unaided`, it does as a user would have to: random starts, and 300 draws of warm-up (NumPyro's examples
+use 1,000), timed as they run. Compilation is still free.
 """
 
 # ruff: noqa: E402
@@ -37,7 +40,8 @@ from cogassay.modelling.likelihood import answered_rows
 
 CHAINS = 2  # one for each core: more would only repeat the warm-up
 TARGET = 1000
-CHUNK, TUNING, FEWEST, WARM_UP = 5, 60, 50, 150  # draws
+UNAIDED = sys.argv[-1] == "unaided"
+CHUNK, TUNING, FEWEST, WARM_UP = 5, 300 if UNAIDED else 60, 50, 150  # draws
 SLOWEST = 3
 NATURAL = {"none": lambda x: x, "exp": jnp.exp, "logistic": jax.nn.sigmoid}
 
@@ -106,6 +110,8 @@ def known_draws(model, fit):
 
 def unfinished(draws, started, seconds):
     """A chain with too few draws gets up to twice its time."""
+    if UNAIDED:
+        return len(draws) < TUNING + FEWEST or time.perf_counter() - draws[TUNING][0] < seconds
     return time.perf_counter() - started < seconds * (1 if len(draws) >= TUNING + FEWEST else 2)
 
 
@@ -115,7 +121,7 @@ def numpyro_draws(log_posterior, starts, seconds):
 
     begin, step = hmc(lambda x: -log_posterior(x), algo="NUTS")
     states = [
-        begin(start, TUNING, step_size=0.1, adapt_mass_matrix=False, rng_key=jax.random.key(chain))
+        begin(start, TUNING, step_size=0.1, adapt_mass_matrix=UNAIDED, rng_key=jax.random.key(chain))
         for chain, start in enumerate(starts)
     ]
 
@@ -182,6 +188,8 @@ def main(peer, folder, path, model, seconds):
     centre, scale = known.mean(axis=0), known.std(axis=0)
     sample = {"numpyro": numpyro_draws, "nutpie": nutpie_draws}[peer]
     starts = (known[[0, -1]] - centre) / scale
+    if UNAIDED:
+        centre, scale, starts = 0, 1, np.random.default_rng(1).uniform(-1, 1, starts.shape).astype(np.float32)
     chains = sample(lambda x: log_posterior(centre + scale * x), starts, float(seconds))
 
     count = min(map(len, chains)) - TUNING
@@ -189,7 +197,8 @@ def main(peer, folder, path, model, seconds):
     pace = np.mean([(chain[-1][0] - chain[TUNING - 1][0]) / (len(chain) - TUNING) for chain in chains])
     draws = np.array([[draw for _, draw in chain[TUNING : TUNING + count]] for chain in chains])
     ess = float(smallest_ess(np.asarray(reported(centre + scale * draws))))
-    needed = start_up + pace * (WARM_UP + count * TARGET / ess)
+    warm_up = np.mean([chain[TUNING - 1][0] - chain[0][0] for chain in chains]) if UNAIDED else pace * WARM_UP
+    needed = start_up + warm_up + pace * count * TARGET / ess
     print(json.dumps({"seconds": needed, "ess": ess, "draws": count, "pace": pace}))
 
 

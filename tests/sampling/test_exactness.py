@@ -1,10 +1,12 @@
 """The sampler against answers worked out without it."""
 
+import io
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
+import xarray
 from hypothesis import given
 from hypothesis import strategies as st
 from mcmc_checks import against_hbayesdm, calibration_ranks, loo_and_refits, posterior_of, uniformity
@@ -13,6 +15,7 @@ from scipy import special, stats
 
 import cogassay
 from cogassay.inference.estimates.diagnostics import describe
+from cogassay.inference.sampling.export import draws_file
 from cogassay.inference.sampling.glides import reweighted
 from cogassay.inference.sampling.loo import refit
 from cogassay.inference.sampling.outline import Outline
@@ -125,6 +128,19 @@ def test_groups_change_and_correlation_agree_with_weighted_draws_from_the_prior(
     exact = weights @ prior
     ours, theirs = describe(found), weights**2 @ (prior - exact) ** 2
     assert np.abs((ours["estimate"] - exact) / np.sqrt(ours["se"] ** 2 / ours["ess"] + theirs)).max() < 4
+
+
+def test_a_file_holds_the_draws_of_a_shift_as_they_were_sampled():
+    def policy(p, values, offer):
+        return cogassay.Logistic(p.bias + p.lean)
+
+    model = cogassay.Model("two", COIN, {"bias": cogassay.Real(0, 1), "lean": cogassay.Real(0, 1)}, policy)
+    trials = cogassay.read(COIN, pd.concat([tosses(HEADS, "1"), tosses(HEADS[::-1], "2")]))
+    posterior = posterior_of(trials, model, change="bias", draws=100)
+    saved = xarray.load_datatree(io.BytesIO(draws_file(posterior, posterior.chains))).posterior
+    sampled = posterior.chains.draws.vectors[..., posterior.population.coefficients]
+    np.testing.assert_array_equal(saved["population_mean"], sampled)
+    assert not np.allclose(posterior.vectors[..., 3], sampled[..., 3])  # the tables' are widened
 
 
 def test_a_pools_slope_is_that_of_its_density():

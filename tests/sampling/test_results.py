@@ -72,8 +72,8 @@ def test_a_fixed_number_of_draws_is_kept_and_judged(study):
 
 
 def test_a_spent_budget_names_the_parameters_and_marks_the_results(study, monkeypatch):
-    monkeypatch.setattr(running, "MOST_STEPS", 10)
-    fit = cogassay.fit(study.trials, "prospect", method="mcmc", min_ess=5000, progress=False)
+    monkeypatch.setattr(running, "BUDGET", 10)
+    fit = cogassay.fit(study.trials, "prospect", method="mcmc", min_ess=20001, progress=False)
     assert not fit.comparison["converged"].any() and not fit.population["converged"].any()
     assert "did not reach" in fit.notes[0] and "loss_aversion" in fit.notes[0]
 
@@ -112,6 +112,13 @@ def test_diagnostics_agree_with_arviz(memory, apart, seed):
     assert found["ess_tail"] == pytest.approx(
         array_stats.ess(draws, method="tail", prob=(0.05, 0.95), **axes), rel=0.05
     )
+
+
+def test_saturated_values_do_not_look_like_bad_mixing():
+    noise = np.random.default_rng(1).standard_normal((4, 1000, 1))
+    found = describe(np.dstack([np.minimum(noise, 0), np.minimum(noise + np.arange(4)[:, None, None], 1.5)]))
+    assert found["rhat"][0] < 1.01 and found[["ess", "ess_tail"]].iloc[0].min() > 3000
+    assert found["rhat"][1] > 1.1
 
 
 @given(st.floats(0.1, 6), st.sampled_from([100, 250, 1000]), st.integers(0, 1000))

@@ -24,14 +24,15 @@ def _describe(draws: np.ndarray) -> np.ndarray:
     chains, length, count = draws.shape
     halves = (count, 2 * chains, length // 2)
     values = np.ascontiguousarray(draws[:, length % 2 :].transpose(2, 0, 1), np.float32).reshape(count, -1)
-    order = np.argsort(values, axis=1)
-    ranked = np.take_along_axis(values, order, axis=1)
-    lower, low, median, high, upper = ranked[
-        :, np.round(np.array([0.025, 0.05, 0.5, 0.95, 0.975]) * (order.shape[1] - 1)).astype(int)
-    ].T
+    # Values tie where a transform saturates. Ranked in the order of the chains, they would look like a drift.
+    shuffle = np.random.default_rng(0).permutation(values.shape[1])
+    shuffled = values.take(shuffle, axis=1)
+    order = shuffle[np.argsort(shuffled, axis=1)]
+    places = np.round(np.array([0.025, 0.5, 0.975]) * (order.shape[1] - 1)).astype(int)
+    lower, median, upper = np.take_along_axis(values, order[:, places], axis=1).T
     scores = _normal_scores(order).reshape(halves)
-    folded = _normal_scores(np.argsort(np.abs(values - median[:, None]), axis=1)).reshape(halves)
-    tails = [_effective_size(np.float32(values <= edge[:, None]).reshape(halves)) for edge in (low, high)]
+    folded = _normal_scores(shuffle[np.argsort(np.abs(shuffled - median[:, None]), axis=1)]).reshape(halves)
+    tails = [_effective_size(np.float32(scores <= edge)) for edge in special.ndtri([0.05, 0.95])]
     return np.array(
         [
             draws.mean(axis=(0, 1), dtype=float),

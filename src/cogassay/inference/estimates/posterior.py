@@ -37,7 +37,7 @@ def spaced(values: np.ndarray, count: int) -> np.ndarray:
 class Chains(NamedTuple):
     draws: Draws
     log_likelihood: np.ndarray  # (chains, draws, participants), given the individual draws
-    log_marginal: np.ndarray  # likewise, with the participant's parameters integrated out
+    log_marginal: np.ndarray  # likewise, with the participant's parameters integrated out by Monte Carlo
 
 
 @dataclass(eq=False)

@@ -17,7 +17,7 @@ JOINT = ("chain", "draw")
 
 def draws_file(posterior: Posterior, chains: Chains) -> bytes:
     """Participants' parameters are on the natural scale, and the population's on the unconstrained one."""
-    population, layout, vectors = posterior.population, posterior.cohort.layout, posterior.vectors
+    population, layout, vectors = posterior.population, posterior.cohort.layout, chains.draws.vectors
     design, joint = population.design, len(layout.sessions) > 1
     labels = [f"{c.name}[{c.session}]" if joint else c.name for c in layout.coordinates]
     coordinates: dict[str, Any] = {

@@ -1,6 +1,6 @@
 """Hamiltonian moves of the population on a held pool, which can be reweighted without any new likelihood.
 
-A pool's noise ties the population to where it was. So the path runs for well over a quarter turn, and ends on
+A pool's noise ties the population to where it was. So the path aims for well over a quarter turn, and ends on
 the far side of the pool's density, which undoes most of that tie.
 """
 

@@ -1,4 +1,4 @@
-"""Pareto-smoothed importance sampling (Vehtari et al. 2024), for all participants at once.
+"""Pareto-smoothed importance sampling (Vehtari et al. 2024), for many participants at once.
 
 It agrees with ArviZ's, which takes a fifth of a small fit's time just to import.
 """
@@ -6,13 +6,22 @@ It agrees with ArviZ's, which takes a fifth of a small fit's time just to import
 import numpy as np
 from scipy import special
 
+from cogassay.modelling.workers import in_parallel
+
+AT_ONCE = 64  # participants
 GRID = 30  # and the root of the tail's length: the shapes that are tried
 PRIOR_K, PRIOR_DRAWS = 0.5, 10
 
 
 def smoothed(log_likelihood: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each participant's log predictive density when left out, and Pareto k, from (chains, draws, people)."""
-    values = np.sort(log_likelihood.reshape(-1, log_likelihood.shape[-1]).T.astype(float))[:, ::-1]
+    values = log_likelihood.reshape(-1, log_likelihood.shape[-1]).T
+    elpd, k = np.hstack(in_parallel(_smoothed, np.split(values, range(AT_ONCE, len(values), AT_ONCE))))
+    return elpd, k
+
+
+def _smoothed(log_likelihood: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    values = np.sort(log_likelihood.astype(float, order="C"))[:, ::-1]
     count = values.shape[1]
     # A tiny ramp parts tied values, which would stop the tail's fit.
     log_weights = values[:, -1:] - values + 1e-9 * np.linspace(-1, 0, count)

@@ -13,11 +13,11 @@ from cogassay.progress import Report
 
 Tables = Mapping[str, pd.DataFrame]
 R_HAT = 1.01
-WARM_UP = (15, 20, 30)  # steps between tunings
+WARM_UP = (15, 20, 30)  # draws between tunings
 LONGER_WARM_UP = 120
 FIRST_DRAWS = (300, 400)  # the least and the most before the first check
 NEARLY = 1.3  # a shortfall so small that new sites would not repay their cost
-MOST_STEPS = 25_000  # for each chain, at the default effective sample size
+BUDGET = 25_000  # draws for each chain, at the default effective sample size
 MOST_NUMBERS = 10**8  # of participants' draws held; past this, chains are thinned
 
 
@@ -32,8 +32,8 @@ def sample(
     """The posterior with its chains, and its tables. With `draws`, each chain keeps exactly so many."""
     chains = sampler.run(5)
     report("warming up")
-    for steps in WARM_UP:
-        chains = _joined(_part(chains, slice(_length(chains) // 4, None)), sampler.run(steps))
+    for length in WARM_UP:
+        chains = _joined(_part(chains, slice(_length(chains) // 4, None)), sampler.run(length))
         sampler.tune(chains.draws)
     if (
         draws or sampler.tuning.slowness > 0.5
@@ -41,25 +41,25 @@ def sample(
         sampler.tune(sampler.run(LONGER_WARM_UP).draws, np.zeros(len(start.cohort.participants), bool))
 
     most_draws = int(np.clip(MOST_NUMBERS // sampler.individual.size, 1000, 4000)) * max(1, min_ess / 1000)
-    budget, steps, thin = MOST_STEPS * max(1, min_ess / 400), 0, 1
+    budget, drawn, thin = int(BUDGET * max(1, min_ess / 400)), 0, 1
     wanted, chains = draws or int(np.clip(0.6 * min_ess, *FIRST_DRAWS)), _part(chains, slice(0))
     while True:
         parts = [chains]
         for done in range(0, wanted, 100):
-            report(f"sampling, {(steps + done * thin):,} steps a chain")
+            report(f"sampling, {(drawn + done * thin):,} draws a chain")
             parts.append(sampler.run(min(100, wanted - done), thin))
-        chains, steps = _joined(*parts), steps + wanted * thin
+        chains, drawn = _joined(*parts), drawn + wanted * thin
         posterior = replace(start, chains=chains)
         tables = tabulate(posterior)
         shortfall = max(shortfalls(table, min_ess).max() for table in tables.values())
-        if shortfall <= 1 or draws or steps >= budget:
+        if shortfall <= 1 or draws or drawn >= budget:
             return posterior, tables
         lagging = _lagging(tables, min_ess).loc[start.cohort.participants].to_numpy()
         sampler.tune(chains.draws, lagging if shortfall > NEARLY else None)
         wanted = int(_length(chains) * np.clip(1.1 * shortfall - 1, 0.15, 0.75))
         if shortfall > 4:  # so far off that the earliest draws count as more warm-up
             chains = _part(chains, slice(_length(chains) // 3, None))
-        wanted = min(wanted, -(-int(budget - steps) // thin))
+        wanted = min(wanted, -((drawn - budget) // thin))
         while _length(chains) + wanted > most_draws:
             chains, wanted, thin = _part(chains, slice(None, None, 2)), -(-wanted // 2), 2 * thin
 

@@ -10,7 +10,7 @@ from cogassay.inference.sampling.jumps import path
 from cogassay.inference.sampling.pool import Pools
 from cogassay.inference.sampling.scouting import POOLS, Snags, first_sites, scouted_sites, slope_covariance
 from cogassay.inference.sampling.tuning import Record, Tuning
-from cogassay.inference.sampling.weighing import CHAINS
+from cogassay.inference.sampling.weighing import CHAINS, LEAST_LOG_SD
 
 Draw = tuple[np.ndarray, ...]  # for every chain: the fields of `Chains`, with those of its `Draws` first
 EACH_CHAIN = np.arange(CHAINS)
@@ -26,7 +26,7 @@ class Sampler:
         self.centred = Centred(self.population)
         self.tuning = Tuning.first(self.population, estimate.vector, estimate.covariance)
         self.vectors = self.rng.multivariate_normal(estimate.vector, 2 * estimate.covariance, CHAINS)
-        self.vectors[:, self.population.sds] = self.vectors[:, self.population.sds].clip(-6)
+        self.vectors[:, self.population.sds] = self.vectors[:, self.population.sds].clip(LEAST_LOG_SD + 4)
 
         self.sites = first_sites(start, self._with_slopes)
         self._scout(start.draws, spaced(start.draws.individual, POOLS // 2))
