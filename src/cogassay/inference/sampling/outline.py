@@ -55,7 +55,7 @@ class Outline:
         return 2 * gap / (slope + np.sqrt(slope**2 + 4 * bend * np.abs(gap)))
 
     def vectors(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The inverse of `scores`, and its log Jacobian. A negative root gives an SD that is not `possible`."""
+        """The inverse of `scores`, and its log Jacobian. A negative root gives no `possible` SD."""
         slope, bend = self._parabolas(scores > 0)
         bend *= np.abs(scores)
         vectors = self.quantiles[0] + (slope + bend) * scores
