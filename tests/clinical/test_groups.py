@@ -146,7 +146,8 @@ def test_a_bayes_factor_does_not_depend_on_the_prior_of_the_fit():
 
 
 def test_mcmc_agrees_with_em_and_with_the_classical_bayes_factor(study, by_group):
-    sampled = coins.fit(*study[:2], formula="~ group", method="mcmc", min_ess=2000)
+    # The methods' widest intervals truly differ by half the bound, so the chains' error must be small.
+    sampled = coins.fit(*study[:2], formula="~ group", method="mcmc", min_ess=8000)
     for column in ("estimate", "lower", "upper"):
         assert list(sampled.effects[column]) == pytest.approx(list(by_group.effects[column]), abs=0.05)
     assert list(sampled.tests["p"]) == pytest.approx(list(by_group.tests["p"]), abs=0.05)
