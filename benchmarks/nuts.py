@@ -203,4 +203,4 @@ def main(peer, folder, path, model, seconds):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*sys.argv[1:6])

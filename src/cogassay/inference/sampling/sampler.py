@@ -14,7 +14,7 @@ from cogassay.inference.sampling.weighing import CHAINS, LEAST_LOG_SD
 
 Draw = tuple[np.ndarray, ...]  # for every chain: the fields of `Chains`, with those of its `Draws` first
 EACH_CHAIN = np.arange(CHAINS)
-SCOUTING_ROWS = 3  # for each of a participant's usual ones, up to four of those
+SCOUTING_ROWS = 3  # for each of a participant's usual ones, up to six of those
 
 
 class Sampler:
@@ -48,7 +48,7 @@ class Sampler:
     def _glide(self) -> Draw:
         glides, rng = self.tuning.glides, self.rng
         anchor = glides.anchors.drop(self.vectors, rng)
-        pool = self.pools.around(self.individual, anchor.vectors[None], rng)
+        pool = self._glide_pools.around(self.individual, anchor.vectors[None], rng)
         vectors, pool, accepted = glides.move(pool, anchor, self.vectors, rng)
         self._snags.note(self.individual, keeps := pool.keeps())
         self._record.glide_keeps.append(keeps.mean(axis=0))
@@ -92,7 +92,7 @@ class Sampler:
         return other
 
     def _scout(self, draws: Draws, snags: np.ndarray) -> None:
-        pools = self._pools(SCOUTING_ROWS * self.tuning.counts.clip(1, 4))
+        pools = self._pools(SCOUTING_ROWS * np.maximum(self.tuning.counts, self.tuning.least).clip(1, 6))
         self.sites = scouted_sites(pools, draws, snags, self._with_slopes, self.rng)
 
     def _pools(self, counts: np.ndarray) -> Pools:
@@ -100,4 +100,5 @@ class Sampler:
 
     def _restart(self) -> None:
         """Take up the present sites and rows, and forget the moves so far."""
-        self.pools, self._record = self._pools(self.tuning.counts), Record([], [], [], [], [])
+        self.pools, self._glide_pools = self._pools(self.tuning.counts), self._pools(self.tuning.glide_counts)
+        self._record = Record([], [], [], [], [])

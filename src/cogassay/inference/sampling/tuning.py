@@ -7,11 +7,11 @@ import numpy as np
 from cogassay.inference.hierarchy.population import Population
 from cogassay.inference.sampling.anchors import Anchors
 from cogassay.inference.sampling.glides import Glides
-from cogassay.inference.sampling.jumps import Jumps
+from cogassay.inference.sampling.jumps import CANDIDATES, Jumps
 from cogassay.inference.sampling.outline import Outline
 
 KEEP_RATE = 0.22  # how often a participant may keep their draw
-MOST_ROWS, MOST_ADDED = 32, 7  # for one participant; the second is for one who lags, beyond doubling theirs
+MOST_ROWS, MOST_ADDED = 64, 15  # for one participant; the second is for one who lags, beyond doubling theirs
 SLOW = 0.2  # a glide's travel, at or below which jumps are at their most frequent
 SURE_LOG_SD = 0.18  # a log SD whose posterior is wider than this counts as slow
 JUMP_ROWS, JUMPS_A_STEP = 60, (0.25, 2)  # when glides are slow: so many over all rows, within those limits
@@ -32,8 +32,8 @@ class Tuning(NamedTuple):
     glides: Glides
     jumps: Jumps
     slowness: float  # from 0 to 1: how much glides need the help of jumps
-    counts: np.ndarray  # each participant's rows in a pool
-    least: np.ndarray  # likewise, for those who have lagged
+    counts: np.ndarray  # each participant's rows in a jump's pool
+    least: np.ndarray  # in a glide's, for those who have lagged
 
     @classmethod
     def first(cls, population: Population, vector: np.ndarray, covariance: np.ndarray) -> "Tuning":
@@ -45,6 +45,11 @@ class Tuning(NamedTuple):
     def jumps_a_step(self) -> float:
         """A glide's cost is mostly fixed, so the smaller the study, the more it leans on jumps."""
         return max(self.slowness * np.clip(JUMP_ROWS / self.counts.sum(), *JUMPS_A_STEP), FEWEST_JUMPS)
+
+    @property
+    def glide_counts(self) -> np.ndarray:
+        """More rows free a participant who sticks. They cost least in a glide, as it has one candidate."""
+        return np.maximum(self.counts * (1 + (self.jumps_a_step > 1)), self.least)
 
     def refitted(self, record: Record, vectors: np.ndarray, lagging: np.ndarray | None) -> "Tuning":
         glided, squared_moves, glide_keeps, jumped, jump_keeps = (np.mean(rows, axis=0) for rows in record)
@@ -60,15 +65,18 @@ class Tuning(NamedTuple):
             self.glides.refitted(anchors, glide_keeps.mean(), glided),
             self.jumps.refitted(outline, travel**-3, jumped),
             slowness,
-            *self._rows(np.minimum(jump_keeps if slowness > 0.5 else glide_keeps, 0.95), lagging),
+            _rows(self.counts, jump_keeps) if slowness > 0.5 else _rows(self.glide_counts, glide_keeps),
+            self.least if lagging is None else self._raised(lagging),
         )
 
-    def _rows(self, keeps: np.ndarray, lagging: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-        counts, least = self.counts, self.least
-        if lagging is not None:
-            affordable = min(len(counts) // (10 * lagging.sum() + 1), MOST_ADDED)
-            least = np.where(lagging, counts + np.maximum(counts, affordable), least)
-        # The odds that a participant keeps their draw fall in proportion to their rows.
-        wanted = np.round(counts * keeps / (1 - keeps) * (1 - KEEP_RATE) / KEEP_RATE)
-        wanted = np.maximum(np.clip(wanted, (counts + 1) // 2, 3 * counts), least)
-        return wanted.clip(1, MOST_ROWS).astype(int), least
+    def _raised(self, lagging: np.ndarray) -> np.ndarray:
+        """Those who lag may add about a tenth to the cost of a step."""
+        counts, cost = self.glide_counts, len(lagging) * (1 + CANDIDATES * self.jumps_a_step)
+        affordable = min(int(cost) // (10 * lagging.sum() + 1), MOST_ADDED)
+        return np.where(lagging, counts + np.maximum(counts, affordable), self.least).clip(1, MOST_ROWS)
+
+
+def _rows(counts: np.ndarray, keeps: np.ndarray) -> np.ndarray:
+    """The odds that a participant keeps their draw fall in proportion to their rows."""
+    wanted = np.round(counts * keeps / (1.001 - keeps) * (1 - KEEP_RATE) / KEEP_RATE)
+    return np.clip(wanted, 1, np.minimum(3 * counts, MOST_ROWS // 2)).astype(int)
