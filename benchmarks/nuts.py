@@ -35,7 +35,6 @@ import pandas as pd
 import cogassay
 from cogassay.inference.estimates.diagnostics import describe
 from cogassay.modelling.agent import Agent
-from cogassay.modelling.kernel import on_cpu
 from cogassay.modelling.likelihood import answered_rows
 
 CHAINS = 2  # one for each core: more would only repeat the warm-up
@@ -178,7 +177,6 @@ def smallest_ess(draws):
 
 
 def main(peer, folder, path, model, seconds):
-    on_cpu()  # the peers get the same compiler hint as cogassay
     __import__(peer)
     start_up = time.perf_counter() - STARTED
     task, table, settings = pd.read_pickle(path)

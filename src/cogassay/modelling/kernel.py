@@ -14,23 +14,13 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from cogassay.modelling.agent import Agent, Row
-from cogassay.modelling.workers import environment
 
 LANES = 64  # draws that go through a record's trials side by side; with fewer, the compiler stops vectorising
-# The closer analysis lets a trial update its values in place.
-ON_CPU = {"xla_cpu_enable_fast_min_max": True, "xla_cpu_copy_insertion_use_region_analysis": True}
+ON_CPU = {"xla_cpu_enable_fast_min_max": True}
 
 
-@lru_cache(maxsize=1)
 def on_cpu() -> bool:
-    """Start JAX's backend, and say whether it is the CPU.
-
-    Older releases dispatch each operation of each trial on its own, five times slower, unless told that the
-    loop is small. They take that hint only from the environment, once, as the backend starts.
-    """
-    hint = "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1048576"
-    with environment(XLA_FLAGS=f"{hint} {os.environ.get('XLA_FLAGS', '')}"):
-        return jax.default_backend() == "cpu"
+    return jax.default_backend() == "cpu"
 
 
 def cache_compilation(folder: str | os.PathLike[str] | None = None) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 from jax import Array, lax
 
 from cogassay.modelling.agent import Agent, Row
-from cogassay.modelling.kernel import on_cpu
 from cogassay.modelling.likelihood import answered_rows
 from cogassay.modelling.model import Model
 from cogassay.modelling.trials import Trials
@@ -59,7 +58,6 @@ def _laid_out(trials: Trials, parameters: np.ndarray) -> tuple[np.ndarray, Stret
 
 @lru_cache(maxsize=128)
 def _compiled(agent: Agent) -> Any:
-    on_cpu()  # whatever starts JAX must start it as the likelihood needs
 
     def stretch(parameters: Array, rows: Row) -> Array:
         free = tuple(parameters)

@@ -12,7 +12,6 @@ from jax import Array
 
 from cogassay.errors import InputError
 from cogassay.modelling.agent import Agent, Row, encode
-from cogassay.modelling.kernel import on_cpu
 from cogassay.modelling.model import Model
 from cogassay.modelling.settings import Settings
 from cogassay.modelling.task import Step
@@ -38,7 +37,6 @@ def natural(model: Model, unconstrained: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=128)
 def _compiled(agent: Agent) -> tuple[Callable[..., Any], Callable[..., Any]]:
-    on_cpu()  # whatever starts JAX must start it as the likelihood needs
 
     def act(free: Array, values: Any, shown: Row, outcomes: Row, luck: Array) -> tuple[Array, Any]:
         cumulative = jnp.cumsum(agent.policy(tuple(free), values, shown).probabilities())

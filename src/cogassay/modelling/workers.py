@@ -31,19 +31,6 @@ def one_core() -> Iterator[None]:
         _thread.alone = before
 
 
-@contextmanager
-def environment(**variables: str) -> Iterator[None]:
-    """Set variables for a while, and afterwards undo every change to the environment."""
-    before = dict(os.environ)
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        for name in os.environ.keys() - before.keys():
-            del os.environ[name]
-        os.environ.update(before)
-
-
 def small_algebra() -> AbstractContextManager[object]:
     """The matrices in a fit are tiny: BLAS's own threads would only spin, and slow the likelihood's."""
     return _libraries().limit(limits=1, user_api="blas")
@@ -51,8 +38,11 @@ def small_algebra() -> AbstractContextManager[object]:
 
 @lru_cache(maxsize=1)
 def _libraries() -> Any:
-    with environment():  # the import sets an OpenMP variable
-        from threadpoolctl import ThreadpoolController
+    before = set(os.environ)
+    from threadpoolctl import ThreadpoolController
+
+    for name in os.environ.keys() - before:  # the import sets an OpenMP variable
+        del os.environ[name]
     return ThreadpoolController()
 
 

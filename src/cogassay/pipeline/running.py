@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 from cogassay.errors import InputError
-from cogassay.modelling.kernel import on_cpu
 from cogassay.modelling.workers import small_algebra
 from cogassay.pipeline.data import Data
 from cogassay.pipeline.examining import examine
@@ -114,7 +113,6 @@ def _side_by_side(jobs: Sequence[Job], stopping: threading.Event) -> list[object
         with at_key(job[0]):
             return job[1]()
 
-    on_cpu()  # JAX must start once, before any thread asks
     with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
         try:
             return list(pool.map(done, jobs))

@@ -35,9 +35,7 @@ def run_file(path: Path) -> Ran:
 @lru_cache(maxsize=32)
 def _run_version(path: Path, content: bytes) -> Ran:
     """Remembered, so that the file's models keep their task and their compiled code."""
-    from cogassay.modelling.kernel import on_cpu
 
-    on_cpu()  # or an array at the top of the file would start JAX without what makes the likelihood fast
     try:
         names, modules = runpy.run_path(str(path)), dict[str, tuple[Path, bytes]]()
         _gather(content, None, modules)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from cogassay.errors import InputError
-from cogassay.modelling.kernel import cache_compilation, on_cpu
+from cogassay.modelling.kernel import cache_compilation
 from cogassay.modelling.mistakes import in_brief
 from cogassay.validation.journal import code_fingerprint
 from cogassay.validation.studies import Experiment, Outcome, run_batch
@@ -111,7 +111,6 @@ def _packed(experiments: Sequence[Experiment]) -> bytes:
 def _unpacked(parcel: bytes) -> Sequence[Experiment]:
     """Once for each worker, so that the models keep their compiled code from batch to batch."""
     cache_compilation()
-    on_cpu()  # or a model's own arrays would start JAX as they are unpacked
     return pickle.loads(zlib.decompress(parcel))
 
 
