@@ -109,9 +109,9 @@ def test_the_score_is_the_gradient_of_the_log_posterior():
     def log_posterior(vector):
         normal = population.at(vector)
         covariances = (normal.factor @ normal.factor.mT)[population.group]
-        return sum(map(stats.multivariate_normal.logpdf, z, normal.mean, covariances)) + population.log_prior(
-            vector
-        )
+        return sum(
+            map(stats.multivariate_normal.logpdf, z, normal.mean, covariances, strict=True)
+        ) + population.log_prior(vector)
 
     normal = population.at(vector)
     residual = z - normal.mean

@@ -42,7 +42,7 @@ class Options:
     min_ess: int = 400
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> "Options":
+    def of(cls, given: Mapping[str, Any]) -> Options:
         known = [field.name for field in fields(cls)]
         for name in given:
             if name not in known:

@@ -40,7 +40,7 @@ OF_A_FORMULA = {
 }
 
 
-def summary(fit: "Fit") -> str:
+def summary(fit: Fit) -> str:
     options, settings, quality = fit.provenance["options"], fit.provenance["settings"], fit.tables["quality"]
     parts = [
         f"{describe_trials(fit.provenance['task'], settings, quality)}\n"
@@ -81,7 +81,7 @@ def _compared(comparison: pd.DataFrame) -> str:
     return text_table(shown.rename(columns=COMPARED), "{:.2f}")
 
 
-def _best_model(fit: "Fit", best: pd.Series) -> list[str]:
+def _best_model(fit: Fit, best: pd.Series) -> list[str]:
     def own(table: pd.DataFrame) -> pd.DataFrame:
         keys = [key for key in ("model", "change", "session") if key in table and best[key] != "joint"]
         return table[(table[keys] == best[keys]).all(axis=1)]

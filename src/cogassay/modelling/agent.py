@@ -40,7 +40,7 @@ class Agent:
     settings: Settings
 
     @classmethod
-    def of(cls, model: Model, settings: Settings) -> "Agent":
+    def of(cls, model: Model, settings: Settings) -> Agent:
         # Amounts arrive divided by the unit already, so studies with different units can share code.
         return cls(model, Settings({name: value for name, value in settings.items() if name != "unit"}))
 
@@ -125,7 +125,7 @@ def _shaped_like(before: Any, after: Any) -> Any:
 
     def convert(old: Any, new: Any) -> Any:
         if is_vector(old):
-            return Vector(map(convert, old, new))
+            return Vector(map(convert, old, new, strict=True))
         return jnp.asarray(list(new) if is_vector(new) else new, old.dtype)
 
     if repr(shapes(after)) != repr(shapes(before)):

@@ -44,7 +44,7 @@ class Likelihood:
         self.bounds = np.column_stack([edges[:-1], edges[1:]])
         self.choices = np.bincount(record[rows["_scored"]], minlength=len(self.records))
 
-        self._window = _rounded_up(np.diff(edges).max(), 2**9)
+        self._window = _rounded_up(int(np.diff(edges).max()), 2**9)
         length = _rounded_up(len(rows) + self._window, 2**16)
         self._columns = {str(name): np.resize(column.to_numpy(), length) for name, column in rows.items()}
         self._on_device: dict[bool, dict[str, jax.Array]] = {}

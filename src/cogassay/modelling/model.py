@@ -43,7 +43,7 @@ class Model:
     name: str
     task: Task
     parameters: Mapping[str, Parameter]
-    policy: Callable[[Parameters, Any, Offer], "Softmax"]
+    policy: Callable[[Parameters, Any, Offer], Softmax]
     start: Callable[[Parameters, Settings], Any] = lambda p, settings: ()
     learn: Callable[[Parameters, Any, Trial], Any] | None = None
     about: str = ""
@@ -73,7 +73,7 @@ class Model:
             raise unknown(f"{self.name} parameter", name, self.parameters)
         return self.parameters[name]
 
-    def fix(self, name: str, /, **values: float) -> "Model":
+    def fix(self, name: str, /, **values: float) -> Model:
         """The nested model in which some parameters are constants."""
         for fixed, value in values.items():
             low, high = self.parameter(fixed).transform.bounds
@@ -82,7 +82,7 @@ class Model:
         about = ", ".join(f"{fixed} = {value:g}" for fixed, value in values.items())
         return self._nested(name, values, {}, f"{self.name} with {about}")
 
-    def tie(self, name: str, /, **groups: Sequence[str]) -> "Model":
+    def tie(self, name: str, /, **groups: Sequence[str]) -> Model:
         """The nested model in which each group of parameters is one parameter."""
         shared = {
             tied: replace(self.parameter(members[0]), about=" and ".join(members) + ", as one")
@@ -91,12 +91,12 @@ class Model:
         links = {member: tied for tied, members in groups.items() for member in members}
         return self._nested(name, links, shared, f"{self.name} with one {' and one '.join(groups)}")
 
-    def with_typical(self, **typical: tuple[float, float]) -> "Model":
+    def with_typical(self, **typical: tuple[float, float]) -> Model:
         return replace(self, typical={**self.typical, **typical})
 
     def _nested(
         self, name: str, set_to: Mapping[str, float | str], new: Mapping[str, Parameter], about: str
-    ) -> "Model":
+    ) -> Model:
         implied = {old: Implied(self.parameter(old), value) for old, value in set_to.items()}
         for older, (parameter, value) in self.implied.items():
             implied[older] = Implied(parameter, set_to.get(str(value), value))

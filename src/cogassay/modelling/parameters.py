@@ -86,7 +86,7 @@ class Parameter:
         """The centre on the unconstrained scale."""
         return float(self.transform.unconstrained(self.centre))
 
-    def as_in_hbayesdm(self) -> "Parameter | None":
+    def as_in_hbayesdm(self) -> Parameter | None:
         if (upper := self.hbayesdm_upper) is None:
             return None
         return replace(

@@ -20,7 +20,7 @@ class Stretches(NamedTuple):
     within: np.ndarray
 
     @classmethod
-    def of(cls, stretch: np.ndarray) -> "Stretches":
+    def of(cls, stretch: np.ndarray) -> Stretches:
         """From each row's stretch, numbered from 0."""
         order, lengths = np.argsort(stretch, kind="stable"), np.bincount(stretch)
         step = np.arange(lengths.max())[:, None]

@@ -73,9 +73,7 @@ def _stretches(trials: Trials) -> Stretches:
     return Stretches.of(trials.table.groupby(WHO + apart, sort=False, dropna=False).ngroup().to_numpy())
 
 
-def _schedule(
-    trials: Trials, rows: np.ndarray, rng: np.random.Generator
-) -> Generator[Step, np.ndarray, None]:
+def _schedule(trials: Trials, rows: np.ndarray, rng: np.random.Generator) -> Generator[Step, np.ndarray]:
     if trials.task.replay is None:
         raise InputError(
             f"The task {trials.task.name} has no `replay`, to say what other choices would give."

@@ -34,7 +34,7 @@ class SessionMap:
     def coordinates(self) -> tuple[Coordinate, ...]:
         return self.individual + self.shifts
 
-    def all_correlated(self) -> "SessionMap":
+    def all_correlated(self) -> SessionMap:
         return replace(self, correlated=(tuple(range(len(self.individual))),))
 
 

@@ -25,7 +25,7 @@ class Setting:
         try:
             text = str(given).strip()
             value = TRUTH[text.lower()] if self.kind is bool else self.kind(text)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             wanted = {bool: "true or false", int: "a whole number"}.get(self.kind, "a number")
             raise InputError(f"The setting {self.name} must be {wanted}, not '{given}'.") from None
         if self.choices and value not in self.choices:
@@ -47,7 +47,7 @@ class Settings(Mapping[str, Any]):
         self._values = dict(values)
 
     @classmethod
-    def resolve(cls, declared: Iterable[Setting], given: Mapping[str, Any] | None = None) -> "Settings":
+    def resolve(cls, declared: Iterable[Setting], given: Mapping[str, Any] | None = None) -> Settings:
         by_name = {setting.name: setting for setting in declared}
         values = {name: setting.default for name, setting in by_name.items()}
         for name, value in (given or {}).items():

@@ -95,7 +95,7 @@ class Cast(NamedTuple):
     """Agents who go through one run of a design."""
 
     parameters: np.ndarray  # (n, parameters), on the natural scale
-    design: Generator[Step, np.ndarray, None]
+    design: Generator[Step, np.ndarray]
     rng: np.random.Generator
 
 

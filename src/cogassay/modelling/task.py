@@ -39,14 +39,12 @@ class Step:
 
 # Called with (settings, n, rng, session). It yields each step and is sent the chosen options' positions
 # (n,), counted from 0, with -1 for a missed trial. Sessions count from 1.
-Design = Callable[[Settings, int, np.random.Generator, int], Generator[Step, np.ndarray, None]]
+Design = Callable[[Settings, int, np.random.Generator, int], Generator[Step, np.ndarray]]
 TableFunction = Callable[[pd.DataFrame, Settings], Any]
 # A real study's own schedule, as a design. It is called with (table, settings, rows, rng), where `rows`
 # (steps, n) is the row that each of n agents stands at. Its steps show only the offers that depend on earlier
 # choices. It raises InputError, with the reason, if the schedule cannot be had.
-Replay = Callable[
-    [pd.DataFrame, Settings, np.ndarray, np.random.Generator], Generator[Step, np.ndarray, None]
-]
+Replay = Callable[[pd.DataFrame, Settings, np.ndarray, np.random.Generator], Generator[Step, np.ndarray]]
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,6 @@ class Trials:
     def participants(self) -> list[str]:
         return list(self.table["participant"].unique())
 
-    def where(self, keep: pd.Series | np.ndarray) -> "Trials":
+    def where(self, keep: pd.Series | np.ndarray) -> Trials:
         """The rows for which `keep` is true."""
         return replace(self, table=self.table[np.asarray(keep)].reset_index(drop=True))

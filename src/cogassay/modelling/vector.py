@@ -9,13 +9,13 @@ import jax
 import jax.numpy as jnp
 
 
-def _elementwise(operation: Callable[[Any, Any], Any]) -> tuple[Callable[..., "Vector"], ...]:
-    def forward(self: "Vector", other: Any) -> "Vector":
+def _elementwise(operation: Callable[[Any, Any], Any]) -> tuple[Callable[..., Vector], ...]:
+    def forward(self: Vector, other: Any) -> Vector:
         spread = isinstance(other, Vector) or jnp.ndim(other) == 1
         others = other if spread else [other] * len(self)
         return Vector(operation(mine, theirs) for mine, theirs in zip(self, others, strict=True))
 
-    def backward(self: "Vector", other: Any) -> "Vector":
+    def backward(self: Vector, other: Any) -> Vector:
         return _elementwise(lambda mine, theirs: operation(theirs, mine))[0](self, other)
 
     return forward, backward
@@ -35,15 +35,15 @@ class Vector:
         self.elements = tuple(elements)
 
     @classmethod
-    def full(cls, length: int, value: Any = 0.0) -> "Vector":
+    def full(cls, length: int, value: Any = 0.0) -> Vector:
         return cls([value] * length)
 
     @classmethod
-    def one_hot(cls, length: int, position: Any) -> "Vector":
+    def one_hot(cls, length: int, position: Any) -> Vector:
         """1 at `position`, counted from 0, and 0 elsewhere."""
         return cls(jnp.where(position == index, 1.0, 0.0) for index in range(length))
 
-    def map(self, function: Callable[[Any], Any]) -> "Vector":
+    def map(self, function: Callable[[Any], Any]) -> Vector:
         return Vector(function(element) for element in self)
 
     def sum(self) -> Any:
@@ -57,7 +57,7 @@ class Vector:
     __mul__, __rmul__ = _elementwise(operator.mul)
     __truediv__, __rtruediv__ = _elementwise(operator.truediv)
 
-    def __neg__(self) -> "Vector":
+    def __neg__(self) -> Vector:
         return self.map(operator.neg)
 
     def __getitem__(self, position: Any) -> Any:
@@ -75,5 +75,5 @@ class Vector:
         return self.elements, None
 
     @classmethod
-    def tree_unflatten(cls, _: None, elements: Iterable[Any]) -> "Vector":
+    def tree_unflatten(cls, _: None, elements: Iterable[Any]) -> Vector:
         return cls(elements)

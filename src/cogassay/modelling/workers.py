@@ -6,12 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
-Part = TypeVar("Part")
-Result = TypeVar("Result")
-
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_CORES = os.process_cpu_count() or 1
 _thread = threading.local()
 _pool = ThreadPoolExecutor(_CORES, initializer=lambda: setattr(_thread, "alone", True))
 
@@ -46,7 +43,7 @@ def _libraries() -> Any:
     return ThreadpoolController()
 
 
-def in_parallel(function: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
+def in_parallel[Part, Result](function: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
     if cores() == 1 or len(parts) == 1:
         return [function(part) for part in parts]
     return list(_pool.map(function, parts))

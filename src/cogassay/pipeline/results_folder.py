@@ -101,7 +101,7 @@ class ResultsFolder:
         """Everybody whom the folder's results and steps may hold."""
         try:
             sources = json.loads((self.out / ROSTER).read_text(encoding="utf-8"))["sources"]
-        except (OSError, KeyError, ValueError):
+        except OSError, KeyError, ValueError:
             return {}
         return {key: set(people) for key, people in sources.items()}
 

@@ -51,13 +51,13 @@ class Route(NamedTuple):
             recipe.method, self.seed, recipe.priors, prior, recipe.correlated, averaging=averaging, **more
         )
 
-    def in_sessions(self, sessions: Sequence[str]) -> "Route":
+    def in_sessions(self, sessions: Sequence[str]) -> Route:
         return self._replace(trials=self.trials.where(self.trials.table["session"].isin(sessions)))
 
-    def of(self, participants: pd.Index) -> "Route":
+    def of(self, participants: pd.Index) -> Route:
         return self._replace(trials=self.trials.where(self.trials.table["participant"].isin(participants)))
 
-    def samples(self, groups: pd.Series | None) -> dict[str, "Route"]:
+    def samples(self, groups: pd.Series | None) -> dict[str, Route]:
         """Those who are fitted together: everybody, or with a prior for each group, each group."""
         if not self.published or self.published.group_priors == "one":
             return {"": self}

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,6 @@ from cogassay.tasks.catalogue import fingerprint, reference
 from cogassay.validation.journal import code_fingerprint
 
 FOLDER, LOCK, FORMAT = ".finished-steps", "lock", 1
-Result = TypeVar("Result")
 
 
 class Steps:
@@ -50,14 +49,14 @@ class Steps:
         with held:
             yield
 
-    def remembered(self, inputs: Any, compute: Callable[[], Result]) -> Result:
+    def remembered[Result](self, inputs: Any, compute: Callable[[], Result]) -> Result:
         """For results made of plain data and tables. They are JSON, as opening that can run no code."""
         path = self.place(inputs).with_suffix(".json")
         with self._locks[path]:
             if path not in self._results:
                 try:
                     self._results[path] = _parsed(path.read_text(encoding="utf-8"))
-                except (OSError, ValueError):
+                except OSError, ValueError:
                     text = json.dumps(compute(), default=_plain)
                     write_folder(self.folder, {path.name: text})
                     self._results[path] = _parsed(text)  # so that a first run sees exactly what a rerun will

@@ -23,7 +23,7 @@ def curve(
     (line,) = axes.plot(x, y, label=label, gid=label and "series", **style)
     if band is not None:
         axes.fill_between(x, *band, color=line.get_color(), alpha=0.18, linewidth=0)
-    if not np.mod(x, 1).any():
+    if not np.mod(np.asarray(x), 1).any():
         axes.xaxis.set_major_locator(MaxNLocator(8 if np.size(x) <= 8 else 5, integer=True, min_n_ticks=1))
 
 

@@ -20,7 +20,7 @@ from cogassay.stats.result import Finding, Result
 
 Arguments = ParamSpec("Arguments")
 NEARLY_NORMAL_EFFECTS = ("d", "dz", "β")
-MOST_DF = 1e9  # as good as infinite; far beyond it, SciPy 1.15 gives any F a p of 1
+MOST_DF = 1e9  # as good as infinite
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def rubin(estimates: ArrayLike, variances: ArrayLike, df: float = np.inf) -> Poo
     values, squares = np.asarray(estimates, dtype=float), np.asarray(variances, dtype=float)
     if values.ndim != 1 or len(values) < 2 or values.shape != squares.shape:
         raise InputError("Rubin's rules need an estimate and a variance from each of at least 2 tables.")
-    if not (np.isfinite([values, squares]).all() and squares.min() > 0 and df > 0):
+    if not (np.isfinite(np.stack([values, squares])).all() and squares.min() > 0 and df > 0):
         raise InputError("Rubin's rules need finite estimates, positive variances and positive df.")
     m, estimate = len(values), float(values.mean())
     between = (1 + 1 / m) * values.var(ddof=1)
@@ -55,7 +55,7 @@ def rubin(estimates: ArrayLike, variances: ArrayLike, df: float = np.inf) -> Poo
     return Pooled(estimate, se, pooled_df, estimate - half, estimate + half, p, lost)
 
 
-def pool(
+def pool[**Arguments](
     analysis: Callable[Concatenate[pd.DataFrame, Arguments], Result],
     tables: Iterable[pd.DataFrame],
     /,

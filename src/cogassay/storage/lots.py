@@ -2,12 +2,9 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
-def shuffled(items: Iterable[Item], *seed: str | int) -> list[Item]:
+def shuffled[Item](items: Iterable[Item], *seed: str | int) -> list[Item]:
     def lot(numbered: tuple[int, Item]) -> bytes:
         return hashlib.sha256(ascii((*seed, numbered[0])).encode()).digest()
 

@@ -3,14 +3,13 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from cogassay.errors import InputError, unknown
 
 MOST_BYTES = 1_000_000
-Contents = TypeVar("Contents", bound=BaseModel)
 
 
 def read_toml(path: Path, kind: str, if_absent: str = "") -> dict[str, Any]:
@@ -29,7 +28,7 @@ def read_toml(path: Path, kind: str, if_absent: str = "") -> dict[str, Any]:
         ) from None
 
 
-def validated(model: type[Contents], given: dict[str, Any], path: Path) -> Contents:
+def validated[Contents: BaseModel](model: type[Contents], given: dict[str, Any], path: Path) -> Contents:
     try:
         return model.model_validate(given, context={"folder": path.absolute().parent})
     except ValidationError as error:

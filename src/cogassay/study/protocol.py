@@ -51,10 +51,10 @@ class Protocol(Section):
             return roles
         return roles.model_copy(update={"group": "arm", "levels": roles.levels or tuple(self.arms)})
 
-    def database_for(self, study: "Study") -> Path:
+    def database_for(self, study: Study) -> Path:
         return self.database or study.path.with_suffix(".sqlite")
 
-    def check(self, study: "Study") -> None:
+    def check(self, study: Study) -> None:
         """Refuse names that lead nowhere. What only collecting needs is checked when the server starts."""
         anchors = [ENROLMENT, *self.anchors]
         for number, session in enumerate(self.sessions, 1):
@@ -79,7 +79,7 @@ class Protocol(Section):
                 "collect.address: The study needs a host name of its own, with no path after it."
             )
 
-    def _check_session(self, key: str, session: Session, study: "Study", anchors: list[str]) -> None:
+    def _check_session(self, key: str, session: Session, study: Study, anchors: list[str]) -> None:
         for name, setting in session:
             if isinstance(setting, dict) and (not self.arms or set(setting) != set(self.arms)):
                 raise InputError(
@@ -101,7 +101,7 @@ class Protocol(Section):
             known(f"{key}.anchor", "anchor or earlier session", [for_arm(session.anchor, arm)], anchors)
 
 
-def protocol_of(study: "Study") -> Protocol:
+def protocol_of(study: Study) -> Protocol:
     if not study.collect:
         raise InputError(
             f"{study.path} has no [collect] table, so it collects nothing. See docs/collecting.md."

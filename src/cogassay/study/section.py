@@ -2,13 +2,11 @@
 
 import difflib
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
 
 from cogassay.errors import listed
-
-Item = TypeVar("Item")
 
 
 class Section(BaseModel):
@@ -48,5 +46,5 @@ def _each_once(given: Any) -> list[Any]:
 Beside = Annotated[Path, AfterValidator(beside)]
 Definition = Annotated[str, AfterValidator(_own_code)]  # a built-in task or model, or FILE.py:NAME
 # A list, of which a single item needs no brackets. A repeated item would be tested, and counted, twice.
-Several = Annotated[tuple[Item, ...], BeforeValidator(_each_once)]
-AsWritten = Annotated[tuple[Item, ...], BeforeValidator(_as_list)]  # where a repeat may be meant
+type Several[Item] = Annotated[tuple[Item, ...], BeforeValidator(_each_once)]
+type AsWritten[Item] = Annotated[tuple[Item, ...], BeforeValidator(_as_list)]  # where a repeat may be meant

@@ -14,7 +14,7 @@ def distinct(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
     """Each row's position among the distinct values, and those values. The last, None, is for empty rows."""
     try:
         positions, values = pd.factorize(column)
-    except (TypeError, NotImplementedError):  # cells that hold lists
+    except TypeError, NotImplementedError:  # cells that hold lists
         positions, values = pd.factorize(column.map(str, na_action="ignore"))
     return positions, [*values.tolist(), None]
 

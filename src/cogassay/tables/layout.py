@@ -37,7 +37,7 @@ class Layout:
         constants: Mapping[str, Any] | None,
         where: str | Iterable[str] | None,
         file_column: str | None,
-    ) -> "Layout":
+    ) -> Layout:
         def ours(name: str) -> str:
             return next(iter(look_up(names, name)), name.strip())
 

@@ -5,7 +5,7 @@ import io
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -13,8 +13,8 @@ from cogassay.errors import InputError, listed
 from cogassay.tables.cells import natural_key
 from cogassay.tables.writing import files_in
 
-One: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-Source: TypeAlias = One | Iterable[One]
+type One = str | os.PathLike[str] | pd.DataFrame
+type Source = One | Iterable[One]
 
 MOST_ROWS = 5_000_000
 MOST_BYTES = 500_000_000

@@ -43,7 +43,7 @@ def read_result(path: Path, kinds: Mapping[str, str]) -> pd.DataFrame:
     as_text = {name: str for name, kind in kinds.items() if kind not in "iub"}
     table = pd.read_csv(path, encoding="utf-8-sig", usecols=list(kinds), dtype=as_text, keep_default_na=False)
     for name in as_text:
-        if kinds[name] == "f":  # Python's own parser, unlike older pandas', restores every digit
+        if kinds[name] == "f":  # Python's own parser restores every digit
             table[name] = pd.Series([float(cell or "nan") for cell in table[name]], dtype=float)
         else:
             table[name] = table[name].map(unguarded)

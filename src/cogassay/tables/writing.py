@@ -8,14 +8,14 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO, TypeAlias
+from typing import Any, TextIO
 
 import pandas as pd
 
 from cogassay.errors import InputError
 from cogassay.tables.spreadsheets import csv_bytes, csv_text
 
-Content: TypeAlias = pd.DataFrame | str | Callable[[Path], None]
+type Content = pd.DataFrame | str | Callable[[Path], None]
 
 
 def write_table(frame: pd.DataFrame, destination: str | os.PathLike[str] | TextIO) -> None:
@@ -89,7 +89,7 @@ def files_in(manifest: Path) -> list[str]:
     try:
         names = json.loads(manifest.read_text(encoding="utf-8"))["files"]
         return [name for name in names if not Path(name).anchor and ".." not in Path(name).parts]
-    except (OSError, KeyError, ValueError, TypeError):
+    except OSError, KeyError, ValueError, TypeError:
         return []
 
 

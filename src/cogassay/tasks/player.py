@@ -10,7 +10,7 @@ from cogassay.tasks.scenes import MISSED, Answer
 
 
 class Player:
-    def __init__(self, response: Column, design: Generator[Step, np.ndarray, None], scored: bool) -> None:
+    def __init__(self, response: Column, design: Generator[Step, np.ndarray], scored: bool) -> None:
         self._response, self._design, self.scored = response, design, scored
         self.step, self.finished = next(design), False
         self.rows: list[dict[str, Any]] = []  # of the task's table, since they were last taken

@@ -14,7 +14,7 @@ from cogassay.tasks.scenes import Answer, Scene
 
 # A script returns nothing, or the name of a page that says why it stopped early.
 Script = Generator[Scene, Answer, str | None]
-Scenes = Generator[Scene, Answer, None]
+Scenes = Generator[Scene, Answer]
 ANSWERS = ("right", "wrong_1", "wrong_2")  # to a question, in the wording file
 
 

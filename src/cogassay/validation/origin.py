@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,8 +24,8 @@ from cogassay.tasks.catalogue import get_task, task_names
 from cogassay.tasks.simulate import simulate
 from cogassay.validation.truths import PILOT, Origin, Truth
 
-TaskOrFit: TypeAlias = str | os.PathLike[str] | Task | Fit
-Models: TypeAlias = str | Model | Sequence[str | Model] | None
+type TaskOrFit = str | os.PathLike[str] | Task | Fit
+type Models = str | Model | Sequence[str | Model] | None
 KEPT_OPTIONS = ("priors", "prior", "correlated")
 ORDER = ("run", "block", "trial", "training", "missed", "scored")
 

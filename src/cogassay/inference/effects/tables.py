@@ -73,7 +73,9 @@ def _effects(posterior: Posterior, terms: Sequence[Term], tested: Sequence[int])
             np.outer(scales, SENSITIVITY),
             freedom,
         )
-        factors = pd.DataFrame(map(bayes_factors, *each), columns=["bf10", "bf10_narrow", "bf10_wide"])
+        factors = pd.DataFrame(
+            map(bayes_factors, *each, strict=True), columns=["bf10", "bf10_narrow", "bf10_wide"]
+        )
         parts.append(factors.assign(bf_prior_scale=scales))
     return pd.concat(parts, axis=1)
 

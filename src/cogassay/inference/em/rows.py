@@ -17,7 +17,7 @@ class Rows:
     def max(self, values: np.ndarray, axis: int = 0) -> np.ndarray:
         return np.maximum.reduceat(values, self.first, axis=axis)
 
-    def of(self, who: slice) -> tuple["Rows", slice]:
+    def of(self, who: slice) -> tuple[Rows, slice]:
         """A run of participants on their own, and where their rows are."""
         counts, first = self.counts[who], self.first[who.start]
         return Rows(counts), slice(first, first + counts.sum())

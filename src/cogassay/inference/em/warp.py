@@ -23,7 +23,7 @@ class Affine(NamedTuple):
     log_volume: np.ndarray  # (..., 1): its log determinant
 
     @classmethod
-    def of(cls, centre: np.ndarray, colour: np.ndarray) -> "Affine":
+    def of(cls, centre: np.ndarray, colour: np.ndarray) -> Affine:
         parts = centre[..., None], colour, np.linalg.inv(colour), np.linalg.slogdet(colour)[1][:, None]
         return cls(*(part.astype(np.float32) for part in parts))
 
@@ -45,7 +45,7 @@ class Warp(NamedTuple):
     skew: np.ndarray  # (participants, size, 1)
 
     @classmethod
-    def straight(cls, affine: Affine) -> "Warp":
+    def straight(cls, affine: Affine) -> Warp:
         count, size, _ = affine.centre.shape
         straighten = np.tile(np.eye(1 + 2 * size, dtype=np.float32)[1::2], (count, 1, 1))
         return cls(affine, straighten, np.zeros_like(affine.centre))

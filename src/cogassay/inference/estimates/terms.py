@@ -45,7 +45,7 @@ def population_table(posterior: Posterior) -> pd.DataFrame:
     parts = [mean.assign(p=mean["p"].where(is_change))]
 
     if design.formula:
-        term, at = np.nonzero(population.free & population.free[1:].any(axis=0))
+        term, at = np.argwhere(population.free & population.free[1:].any(axis=0)).T
         part = posterior.summarise(
             lambda v: (design.to_terms @ population.coefficient_matrix(v))[..., term, at]
         )

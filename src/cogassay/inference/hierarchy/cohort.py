@@ -23,7 +23,7 @@ class Cohort:
         self.transforms = [parameter.transform for parameter in layout.parameters.values()]
         self._loadings = layout.loadings.astype(np.float32)
 
-    def ignoring(self, index: int) -> "Cohort":
+    def ignoring(self, index: int) -> Cohort:
         """The same participants, as if one of them had done no session."""
         other = copy(self)
         other.records = np.where(np.arange(len(self.records))[:, None] == index, -1, self.records)

@@ -34,7 +34,7 @@ class Design:
         object.__setattr__(self, "to_terms", np.linalg.inv(r) * scale)
 
     @classmethod
-    def one_mean(cls, participants: list[str]) -> "Design":
+    def one_mean(cls, participants: list[str]) -> Design:
         return cls(participants, np.ones((len(participants), 1)))
 
     @property

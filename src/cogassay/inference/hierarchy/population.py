@@ -5,6 +5,7 @@ entries of a triangular matrix whose normalised rows are the Cholesky factor of 
 Every method accepts a stack of such vectors.
 """
 
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ class Population:
         self.pairs, self.products = np.nonzero(np.tril(self.linked, -1)), np.nonzero(np.tril(self.linked))
 
         ends = np.cumsum([self.free.sum(), len(used), len(self.pairs[0])]).tolist()
-        self.coefficients, self.sds, self.correlations = map(slice, [0, *ends], ends)
+        self.coefficients, self.sds, self.correlations = starmap(slice, pairwise([0, *ends]))
         self.count = ends[-1]
 
     def start(self) -> np.ndarray:

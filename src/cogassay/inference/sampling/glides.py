@@ -24,7 +24,7 @@ class Glides:
     keeps: float = 0.15  # the average chance that a participant keeps their draw
     stride: float = 0.8
 
-    def refitted(self, anchors: Anchors, keeps: float, rate: float) -> "Glides":
+    def refitted(self, anchors: Anchors, keeps: float, rate: float) -> Glides:
         stride = float(np.clip(self.stride * np.exp(1.5 * (rate - MOVE_RATE)), 0.3, ANGLE / 2))
         return replace(self, anchors=anchors, keeps=keeps, stride=stride)
 

@@ -30,7 +30,7 @@ class Jumps:
     breadth: float = 16  # how many do
     rate: float = 0.3  # the share of candidates that were taken
 
-    def refitted(self, outline: Outline, needs: np.ndarray, rate: float) -> "Jumps":
+    def refitted(self, outline: Outline, needs: np.ndarray, rate: float) -> Jumps:
         breadth = float(np.clip(self.breadth * np.clip(rate / MOVE_RATE, 0.7, 1.5), 1, len(needs)))
         return Jumps(self.population, outline, needs, breadth, rate)
 

@@ -20,7 +20,7 @@ class Mixture(NamedTuple):
     log_scale: np.ndarray  # (sites, cases)
 
     @classmethod
-    def of(cls, terms: np.ndarray, precision: np.ndarray, point: np.ndarray) -> "Mixture":
+    def of(cls, terms: np.ndarray, precision: np.ndarray, point: np.ndarray) -> Mixture:
         """Each site times each population. One elimination gives both the factor and the centre.
 
         `terms` are the sites' (see `Sites.terms`), and end with rows. The populations' `precision` and

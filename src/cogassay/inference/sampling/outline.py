@@ -23,13 +23,13 @@ class Outline:
     correlation: np.ndarray  # of the scores
 
     @classmethod
-    def normal(cls, sds: slice, vector: np.ndarray, covariance: np.ndarray) -> "Outline":
+    def normal(cls, sds: slice, vector: np.ndarray, covariance: np.ndarray) -> Outline:
         centre, spread = _rooted(vector, sds), np.sqrt(np.diag(covariance))
         correlation = covariance / np.outer(spread, spread)
         spread[sds] = np.minimum(spread[sds] / 2, 0.45) * centre[sds]
         return cls(sds, centre + KNOTS * spread, correlation)
 
-    def refitted(self, vectors: np.ndarray) -> "Outline":
+    def refitted(self, vectors: np.ndarray) -> Outline:
         """Moved toward draws (chains, draws, count), as far as they are worth."""
         scores = self.scores(vectors)
         travel = (np.diff(scores, axis=1) ** 2).mean(axis=(0, 1)) / (2 * scores.var(axis=(0, 1)) + 1e-30)

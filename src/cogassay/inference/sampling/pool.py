@@ -5,6 +5,7 @@ that density, then picking a draw by weight, leaves the exact posterior invarian
 the speed.
 """
 
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -92,7 +93,7 @@ class Pools:
 
         parts = min(cores() * (found[0, 0].size // (cores() * CASES_A_PART)) or 1, count)
         edges = np.arange(parts + 1) * count // parts
-        in_parallel(fill, list(map(slice, edges, edges[1:])))
+        in_parallel(fill, list(starmap(slice, pairwise(edges))))
         weights, log_marginal = normalised(found[-1], rows)
         log_marginal -= normal.log_scale[:, self.population.group[self._who]]
         return Pool(rows, found[:size], found[size], found[size + 1], weights, log_marginal, places)

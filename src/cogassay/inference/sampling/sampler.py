@@ -83,7 +83,7 @@ class Sampler:
         self.tuning = self.tuning.refitted(self._record, draws.vectors, lagging)
         self._restart()
 
-    def without(self, index: int) -> "Sampler":
+    def without(self, index: int) -> Sampler:
         """A copy that goes on from here, with one participant's choices unknown."""
         other = copy(self)
         other.cohort, other.sites = self.cohort.ignoring(index), self.sites.ignoring(index)

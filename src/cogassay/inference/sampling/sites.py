@@ -18,7 +18,7 @@ class Sites(NamedTuple):
     linear: np.ndarray  # (participants, sites, individual), where the shifts are 0
     response: np.ndarray  # (participants, sites, individual, shifts): how `linear` follows the shifts
 
-    def ignoring(self, index: int) -> "Sites":
+    def ignoring(self, index: int) -> Sites:
         """With one participant's likelihood flat."""
         others = np.arange(len(self.linear)) != index
         return Sites(*((part.T * others).T for part in self))

@@ -36,7 +36,7 @@ class Tuning(NamedTuple):
     least: np.ndarray  # in a glide's, for those who have lagged
 
     @classmethod
-    def first(cls, population: Population, vector: np.ndarray, covariance: np.ndarray) -> "Tuning":
+    def first(cls, population: Population, vector: np.ndarray, covariance: np.ndarray) -> Tuning:
         outline, ones = Outline.normal(population.sds, vector, covariance), np.ones_like(population.group)
         jumps = Jumps(population, outline, np.ones(population.count))
         return cls(Glides(Anchors(population, *outline.moments())), jumps, 0.05, ones, ones)
@@ -51,7 +51,7 @@ class Tuning(NamedTuple):
         """More rows free a participant who sticks. They cost least in a glide, as it has one candidate."""
         return np.maximum(self.counts * (1 + (self.jumps_a_step > 1)), self.least)
 
-    def refitted(self, record: Record, vectors: np.ndarray, lagging: np.ndarray | None) -> "Tuning":
+    def refitted(self, record: Record, vectors: np.ndarray, lagging: np.ndarray | None) -> Tuning:
         glided, squared_moves, glide_keeps, jumped, jump_keeps = (np.mean(rows, axis=0) for rows in record)
         outline, population = self.jumps.outline.refitted(vectors), self.jumps.population
         anchors = Anchors(population, *outline.moments())
@@ -62,8 +62,8 @@ class Tuning(NamedTuple):
         travel = travel.clip(SLOW / 2, 1)
         slowness = min(1, (SLOW / travel.min()) ** 3)
         return Tuning(
-            self.glides.refitted(anchors, glide_keeps.mean(), glided),
-            self.jumps.refitted(outline, travel**-3, jumped),
+            self.glides.refitted(anchors, glide_keeps.mean(), float(glided)),
+            self.jumps.refitted(outline, travel**-3, float(jumped)),
             slowness,
             _rows(self.counts, jump_keeps) if slowness > 0.5 else _rows(self.glide_counts, glide_keeps),
             self.least if lagging is None else self._raised(lagging),

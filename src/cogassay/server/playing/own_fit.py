@@ -17,7 +17,7 @@ class OwnFit(NamedTuple):
     notes: list[str]
 
     @classmethod
-    def of(cls, fit: Fit) -> "OwnFit":
+    def of(cls, fit: Fit) -> OwnFit:
         model = fit.model()
         own = fit.participants[fit.participants["model"] == fit.best]
         parameters = own[["parameter", "estimate", "lower", "upper"]].assign(

@@ -1,15 +1,14 @@
 """A study's sessions: what each asks, when it is due, and what it pays."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, HttpUrl, PositiveFloat, Tag
 
 from cogassay.study.section import AsWritten, Section
 
 ENROLMENT = "enrolment"
-Value = TypeVar("Value")
 # One value for everyone, or a table with one for each arm.
-ByArm = Annotated[
+type ByArm[Value] = Annotated[
     Annotated[Value, Tag("for all")] | Annotated[dict[str, Value], Tag("by arm")],
     Discriminator(lambda given: "by arm" if isinstance(given, dict) else "for all"),
 ]

@@ -12,9 +12,7 @@ ARMS = (1, 2, 3, 4)
 SCHEDULE = tuple(f"{outcome}_probability_{arm}" for outcome in ("gain", "loss") for arm in ARMS)
 
 
-def design(
-    settings: Settings, n: int, rng: np.random.Generator, session: int
-) -> Generator[Step, np.ndarray, None]:
+def design(settings: Settings, n: int, rng: np.random.Generator, session: int) -> Generator[Step, np.ndarray]:
     low, high = settings.lowest_probability, settings.highest_probability
     if low >= high:
         raise InputError(

@@ -24,7 +24,7 @@ NO_SCHEDULE = (
 
 def replay(
     table: pd.DataFrame, settings: Settings, rows: np.ndarray, rng: np.random.Generator
-) -> Generator[Step, np.ndarray, None]:
+) -> Generator[Step, np.ndarray]:
     if settings.schedule == "decks":
         yield from dealt(decks(table), *rows.shape)
     elif settings.schedule == "walks":
@@ -69,7 +69,7 @@ def decks(table: pd.DataFrame) -> pd.DataFrame:
     return cards
 
 
-def dealt(cards: pd.DataFrame, steps: int, n: int) -> Generator[Step, np.ndarray, None]:
+def dealt(cards: pd.DataFrame, steps: int, n: int) -> Generator[Step, np.ndarray]:
     """A deck starts again after the deepest card that is known."""
     depth = cards.groupby("choice").size().to_numpy()
     faces, drawn = {name: cards[name].to_numpy(float) for name in OUTCOMES}, np.zeros((n, len(ARMS)), int)

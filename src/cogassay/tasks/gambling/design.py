@@ -77,9 +77,7 @@ class Staircases:
         return np.round(2 * indifference_point(self.advantage[:-2], self.gambled, *self.kind.points)) / 2
 
 
-def design(
-    settings: Settings, n: int, rng: np.random.Generator, session: int
-) -> Generator[Step, np.ndarray, None]:
+def design(settings: Settings, n: int, rng: np.random.Generator, session: int) -> Generator[Step, np.ndarray]:
     sure = np.arange(settings.smallest_sure, settings.largest_sure + 2)
     if len(sure) < 2:
         raise InputError("The setting smallest_sure must not be above largest_sure.")

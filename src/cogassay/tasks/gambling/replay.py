@@ -11,6 +11,6 @@ from cogassay.modelling.task import Step
 
 def replay(
     table: pd.DataFrame, settings: Settings, rows: np.ndarray, rng: np.random.Generator
-) -> Generator[Step, np.ndarray, None]:
+) -> Generator[Step, np.ndarray]:
     for _ in rows:
         yield Step({})

@@ -10,9 +10,7 @@ from cogassay.modelling.task import Step
 from cogassay.tasks.gonogo.conditions import CONDITIONS, NEEDS_GO, TO_WIN
 
 
-def design(
-    settings: Settings, n: int, rng: np.random.Generator, session: int
-) -> Generator[Step, np.ndarray, None]:
+def design(settings: Settings, n: int, rng: np.random.Generator, session: int) -> Generator[Step, np.ndarray]:
     trial = 0
     for block in range(1, settings.blocks + 1):
         for cue, condition, misleading in sequence(settings, session, block):

@@ -15,7 +15,7 @@ from cogassay.tasks.sessions import Sessions
 
 def replay(
     table: pd.DataFrame, settings: Settings, rows: np.ndarray, rng: np.random.Generator
-) -> Generator[Step, np.ndarray, None]:
+) -> Generator[Step, np.ndarray]:
     answered, condition = ~table["missed"].to_numpy(), conditions_of(table)
     # A label may mean something else to the next participant, so without a condition a cue stands alone.
     alike = pd.factorize(table["session"])[0] * len(CONDITIONS) + condition

@@ -13,9 +13,7 @@ DEPTHS = (5, 2, 8, 3, 7, 4, 6)  # in this order, an incomplete last round still 
 PLANNED_MOVES = (2, 3, 4)
 
 
-def design(
-    settings: Settings, n: int, rng: np.random.Generator, session: int
-) -> Generator[Step, np.ndarray, None]:
+def design(settings: Settings, n: int, rng: np.random.Generator, session: int) -> Generator[Step, np.ndarray]:
     training = settings.training_trials
     if training >= settings.trials:
         raise InputError(

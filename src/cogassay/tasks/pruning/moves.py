@@ -18,7 +18,7 @@ class Moves:
     first: np.ndarray  # the first row of its trial
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "Moves":
+    def of(cls, table: pd.DataFrame) -> Moves:
         action = numbers(table, "action")
         return cls(
             state=numbers(table, "state").astype(int) - 1,

@@ -14,7 +14,8 @@ from cogassay.modelling.model import Offer
 from cogassay.tasks.pruning.maze import LARGE_LOSS, MOST_MOVES, NEXT_STATE, OUTCOME, SMALL_LOSS
 
 MOVES = [
-    list(zip(outcomes, states, strict=True)) for outcomes, states in zip(OUTCOME, NEXT_STATE, strict=True)
+    list(zip(outcomes, states, strict=True))
+    for outcomes, states in zip(OUTCOME.tolist(), NEXT_STATE.tolist(), strict=True)
 ]
 
 

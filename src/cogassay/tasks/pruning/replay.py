@@ -14,7 +14,7 @@ from cogassay.tasks.pruning.moves import Moves
 
 def replay(
     table: pd.DataFrame, settings: Settings, rows: np.ndarray, rng: np.random.Generator
-) -> Generator[Step, np.ndarray, None]:
+) -> Generator[Step, np.ndarray]:
     moves, rewards = Moves.of(table), points(settings.large_loss)[OUTCOME]
     state, large_losses = np.zeros((2, rows.shape[1]), int)
     for row in rows:
