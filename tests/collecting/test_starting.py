@@ -139,5 +139,8 @@ def test_the_manuals_study_runs_and_the_manual_names_every_key(open_lab, monkeyp
     person.post("/forms/0/_screening", age=30, sex="other", psychosis="no")
     assert "Game 2" in words(person.post("/consent", agreed=[0, 1]))
     tables = [Protocol.model_json_schema(), Wording.model_json_schema()]
-    keys = {key for top in tables for table in (top, *top["$defs"].values()) for key in table["properties"]}
+    keys = {
+        key for top in tables for part in (top, *top["$defs"].values()) for key in part.get("properties", ())
+    }
+    assert {"sessions", "safeguarding", "consent"} <= keys
     assert [key for key in keys if not re.search(rf"[`.\[]{key}\b|\b{key} =", manual)] == []

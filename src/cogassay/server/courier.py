@@ -8,6 +8,7 @@ import smtplib
 import sqlite3
 import ssl
 import threading
+import urllib.error
 import urllib.request
 from collections.abc import Iterator
 from email.message import EmailMessage
@@ -109,7 +110,11 @@ def _post(route: Webhook, message: dict[str, object]) -> None:
     request = urllib.request.Request(
         _url(route), json.dumps(message).encode(), {"Content-Type": "application/json"}
     )
-    urllib.request.build_opener(_NoRedirects).open(request, timeout=TIMEOUT).close()
+    try:
+        urllib.request.build_opener(_NoRedirects).open(request, timeout=TIMEOUT).close()
+    except urllib.error.HTTPError as refusal:
+        refusal.close()  # it holds the connection
+        raise
 
 
 def _url(route: Webhook) -> str:
