@@ -18,16 +18,19 @@ def _guarded(cell: Any) -> Any:
     return f"'{cell}" if risky else cell
 
 
+def _guarded_column(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.StringDtype):  # trials repeat a few labels, so each is looked at once
+        return column.map({cell: _guarded(cell) for cell in column.dropna().unique()})
+    return pd.Series(map(_guarded, column), dtype=object) if column.dtype.kind in "OU" else column
+
+
 def unguarded(cell: Any) -> Any:
     return cell[1:] if isinstance(cell, str) and cell.startswith("'") and FORMULA.match(cell) else cell
 
 
 def csv_text(frame: pd.DataFrame) -> str:
     frame = frame.astype(dict.fromkeys(frame.select_dtypes("float32"), float))  # to read back exactly
-    columns = [
-        pd.Series(map(_guarded, column), dtype=object) if column.dtype.kind in "OU" else column
-        for _, column in frame.reset_index(drop=True).items()
-    ]
+    columns = [_guarded_column(column) for _, column in frame.reset_index(drop=True).items()]
     header = [_guarded(name) for name in frame.columns]
     return pd.DataFrame(dict(enumerate(columns))).to_csv(index=False, header=header, lineterminator="\n")
 
