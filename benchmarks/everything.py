@@ -5,7 +5,7 @@
 A case is named as in "fit-mcmc bandit 200", and --only picks cases by name. Each adds a row to TIMES.csv,
 and one that is there already is skipped. Cold is the whole command with nothing compiled, warm the same
 again, and Python the call alone, once compiled. A run is stopped at --limit seconds, and one of over 20 s is
-not repeated. It needs Linux.
+not repeated. At the end it prints the tables of docs/performance.md. It needs Linux.
 """
 
 import argparse
@@ -161,6 +161,23 @@ def listed(shared: Path | None) -> dict[str, Case]:
     }
 
 
+def span(values: pd.Series) -> str:
+    ends = [f"{value:.1f}" if value < 9.95 else f"{value:.0f}" for value in (values.min(), values.max())]
+    return "–".join(dict.fromkeys(ends)) if values.notna().any() else ""
+
+
+def print_tables(times: pd.DataFrame) -> None:
+    """A row for each command, with the range over tasks at each size; then a row for each real data set."""
+    times[["command", "data", "n"]] = times["case"].str.split(expand=True).reindex(columns=range(3))
+    times["whole"] = times["warm"].fillna(times["cold"])
+    simulated, real = times.dropna(subset="n"), times[times["n"].isna() & times["case"].str.startswith("fit")]
+    for part, rows, columns in (simulated, "command", "n"), (real, "data", "command"):
+        for name, row in part.groupby(rows, sort=False):
+            cells = [span(cell[kind]) for _, cell in row.groupby(columns) for kind in ("whole", "python")]
+            print("|", " | ".join([name, *cells, f"{row['gigabytes'].max():.1f}"]), "|")
+    print(f"A cold start adds a median of {(times['cold'] - times['warm']).median():.1f} s.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("times", type=Path)
@@ -195,6 +212,7 @@ def main() -> None:
             table = pd.DataFrame([row]).round(2)
             table.to_csv(asked.times, mode="a", header=not asked.times.exists(), index=False)
             print(*table.iloc[0], flush=True)
+    print_tables(pd.read_csv(asked.times))
 
 
 if __name__ == "__main__":
