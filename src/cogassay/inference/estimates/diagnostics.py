@@ -5,7 +5,8 @@ They agree with ArviZ's, but take all quantities at once: a study reports a thou
 
 import numpy as np
 import pandas as pd
-from scipy import fft, special
+import scipy  # which loads its FFT only when there are chains to judge
+from scipy import special
 
 from cogassay.modelling.workers import in_parallel
 
@@ -60,9 +61,9 @@ def _r_hat(halves: np.ndarray) -> np.ndarray:
 def _effective_size(halves: np.ndarray) -> np.ndarray:
     """By Geyer's initial monotone sequence."""
     _, chains, length = halves.shape
-    means, padded = halves.mean(axis=2, keepdims=True), fft.next_fast_len(2 * length, real=True)
-    power = (np.abs(fft.rfft(halves - means, padded)) ** 2).mean(axis=1)
-    autocovariance = fft.irfft(power, padded)[:, : length - length % 2] / length
+    means, padded = halves.mean(axis=2, keepdims=True), scipy.fft.next_fast_len(2 * length, real=True)
+    power = (np.abs(scipy.fft.rfft(halves - means, padded)) ** 2).mean(axis=1)
+    autocovariance = scipy.fft.irfft(power, padded)[:, : length - length % 2] / length
     total = autocovariance[:, :1] + means.var(axis=1, ddof=1) + 1e-30
     correlation = 1 - (autocovariance[:, :1] * length / (length - 1) - autocovariance) / total
     correlation[:, 0] = 1

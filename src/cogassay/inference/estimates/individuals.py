@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from cogassay.inference.estimates.diagnostics import describe
 from cogassay.inference.estimates.posterior import Posterior
 from cogassay.modelling.parameters import Transform
 
@@ -75,8 +76,6 @@ def participants_table(posterior: Posterior, natural: bool = True) -> pd.DataFra
 
 def _summary(posterior: Posterior, item: Reported) -> dict[str, np.ndarray]:
     if posterior.chains:
-        from cogassay.inference.estimates.diagnostics import describe
-
         return {str(name): column.to_numpy() for name, column in describe(item.draws(posterior)).items()}
     if modes := posterior.estimate.modes:
         mode = item.unconstrained(posterior, posterior.estimate.vector, modes.mean)

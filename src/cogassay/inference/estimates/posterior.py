@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import special
 
 from cogassay.inference.em.importance import Estimate
+from cogassay.inference.estimates.diagnostics import describe
 from cogassay.inference.estimates.sandwich import Sandwich, sandwich
 from cogassay.inference.hierarchy.cohort import Cohort
 from cogassay.inference.hierarchy.population import Population
@@ -107,8 +108,6 @@ class Posterior:
         The estimate and interval pass through the increasing function `shown`.
         """
         if self.chains:
-            from cogassay.inference.estimates.diagnostics import describe
-
             values = quantities(self.vectors)
             tail = np.minimum((values > 0).sum(axis=(0, 1)), (values < 0).sum(axis=(0, 1)))
             p = np.minimum(1, 2 * (tail + 1) / (values[..., 0].size + 1))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cogassay.inference.estimates.diagnostics import describe
 from cogassay.inference.hierarchy.population import Population
 from cogassay.inference.sampling.anchors import Anchors
 from cogassay.inference.sampling.glides import Glides
@@ -59,6 +60,9 @@ class Tuning(NamedTuple):
         travel = squared_moves / (2 * variances)  # 1 is as far as an independent draw would go
         # An uncertain SD will at times come near 0, where glides stall.
         travel[sds] = np.minimum(travel[sds], SURE_LOG_SD**2 / variances[sds])
+        if lagging is not None:  # there are enough draws to show rare stalls, which an average hides
+            worth = describe(vectors)[["ess", "ess_tail"]].min(axis=1).to_numpy() / vectors[..., 0].size
+            travel = np.minimum(travel, 3 * worth)
         travel = travel.clip(SLOW / 2, 1)
         slowness = min(1, (SLOW / travel.min()) ** 3)
         return Tuning(
