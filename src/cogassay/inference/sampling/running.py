@@ -35,9 +35,8 @@ def sample(
     for length in WARM_UP:
         chains = _joined(_part(chains, slice(_length(chains) // 4, None)), sampler.run(length))
         sampler.tune(chains.draws)
-    if (
-        draws or sampler.tuning.slowness > 0.5
-    ):  # no check will refit the sites, or they matter more than usual
+    # Either no check will refit the sites, or they matter more than usual.
+    if draws or sampler.tuning.slowness > 0.5:
         sampler.tune(sampler.run(LONGER_WARM_UP).draws, np.zeros(len(start.cohort.participants), bool))
 
     most_draws = int(np.clip(MOST_NUMBERS // sampler.individual.size, 1000, 4000)) * max(1, min_ess / 1000)
