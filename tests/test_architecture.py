@@ -1,4 +1,5 @@
 import ast
+import inspect
 import os
 import subprocess
 import sys
@@ -57,6 +58,12 @@ def test_no_code_outside_tasks_names_a_task():
     outside = {path: tree for path, tree in MODULES.items() if not {"tasks", "examples"} & {*path.parts}}
     names = task_names()
     assert [(str(path), w) for path, tree in outside.items() for w in words(tree) if w in names] == []
+
+
+def test_notebooks_can_read_every_public_signature():
+    names = set(cogassay.__all__) - {"stats", "InputError"}
+    signatures = {name: inspect.signature(getattr(cogassay, name)) for name in names}
+    assert "policy" in signatures["Model"].parameters
 
 
 def python(code, **environment):

@@ -43,7 +43,7 @@ class Model:
     name: str
     task: Task
     parameters: Mapping[str, Parameter]
-    policy: Callable[[Parameters, Any, Offer], Softmax]
+    policy: Callable[[Parameters, Any, Offer], "Softmax"]  # noqa: UP037  Bare, it fails inspect.signature.
     start: Callable[[Parameters, Settings], Any] = lambda p, settings: ()
     learn: Callable[[Parameters, Any, Trial], Any] | None = None
     about: str = ""
