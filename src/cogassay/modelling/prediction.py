@@ -58,7 +58,6 @@ def _laid_out(trials: Trials, parameters: np.ndarray) -> tuple[np.ndarray, Stret
 
 @lru_cache(maxsize=128)
 def _compiled(agent: Agent) -> Any:
-
     def stretch(parameters: Array, rows: Row) -> Array:
         free = tuple(parameters)
 

@@ -37,7 +37,6 @@ def natural(model: Model, unconstrained: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=128)
 def _compiled(agent: Agent) -> tuple[Callable[..., Any], Callable[..., Any]]:
-
     def act(free: Array, values: Any, shown: Row, outcomes: Row, luck: Array) -> tuple[Array, Any]:
         cumulative = jnp.cumsum(agent.policy(tuple(free), values, shown).probabilities())
         choice = jnp.where(luck < 0, -1, jnp.sum(luck > cumulative[:-1]))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Concatenate, ParamSpec
+from typing import Concatenate
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,6 @@ from cogassay.stats.mediation_paths import indirect_effect
 from cogassay.stats.multiplicity import adjust_pairs
 from cogassay.stats.result import Finding, Result
 
-Arguments = ParamSpec("Arguments")
 NEARLY_NORMAL_EFFECTS = ("d", "dz", "β")
 MOST_DF = 1e9  # as good as infinite
 

@@ -35,7 +35,6 @@ def run_file(path: Path) -> Ran:
 @lru_cache(maxsize=32)
 def _run_version(path: Path, content: bytes) -> Ran:
     """Remembered, so that the file's models keep their task and their compiled code."""
-
     try:
         names, modules = runpy.run_path(str(path)), dict[str, tuple[Path, bytes]]()
         _gather(content, None, modules)
