@@ -19,6 +19,7 @@ from cogassay.inference.sampling.export import draws_file
 from cogassay.inference.sampling.glides import reweighted
 from cogassay.inference.sampling.loo import refit
 from cogassay.inference.sampling.outline import Outline
+from cogassay.inference.sampling.pool import Pools
 from cogassay.inference.sampling.sampler import Sampler
 from cogassay.inference.sampling.sites import Sites
 
@@ -61,16 +62,19 @@ def quadrature():
     return on_a_grid(HEADS)
 
 
-@pytest.mark.parametrize(("spoiled", "slowness"), [(False, 0), (True, 0), (True, 1)])
-def test_the_posterior_is_that_of_quadrature_whatever_the_proposals(quadrature, spoiled, slowness):
+@pytest.mark.parametrize(
+    ("spoiled", "travel", "glides"),
+    [(False, 1, 1), (False, 1, 6), (True, 1, 1), (True, 1, 3), (True, 0.1, 1)],
+)
+def test_the_posterior_is_that_of_quadrature_whatever_the_proposals(quadrature, spoiled, travel, glides):
     mean, sd, posterior, _, own = quadrature
     sampler = Sampler(posterior_of(cogassay.read(COIN, tosses(HEADS)), BIAS, draws=100))
     if spoiled:
         precision, linear, response = sampler.sites
         sampler.sites = Sites(2.5 * precision, 2.5 * linear + 1, response)
     sampler.tune(sampler.run(50).draws)
-    sampler.tuning = sampler.tuning._replace(slowness=slowness)  # 0 nearly always glides, and 1 mostly jumps
-    vectors, individual = sampler.run(2000).draws
+    sampler.tuning = sampler.tuning._replace(travel=travel)  # 1 nearly always glides, and 0.1 mostly jumps
+    vectors, individual = sampler.run(2000 * glides, glides_a_pool=glides).draws
     found = np.dstack(
         [
             vectors[..., 0],
@@ -151,10 +155,26 @@ def test_a_pools_slope_is_that_of_its_density():
     pool = sampler.pools.around(sampler.individual, vectors[None], sampler.rng)
     at = partial(reweighted, pool, sampler.population)
     differences = [
-        (at(vectors + nudge)[1] - at(vectors - nudge)[1]) / 2e-3 for nudge in 1e-3 * np.eye(vectors.shape[1])
+        (at(vectors + nudge).height - at(vectors - nudge).height) / 2e-3
+        for nudge in 1e-3 * np.eye(vectors.shape[1])
     ]
-    np.testing.assert_allclose(at(vectors)[2].T, differences, rtol=0.02, atol=0.02)
-    np.testing.assert_allclose(at(vectors)[0].log_marginal, pool.log_marginal, atol=1e-3)
+    np.testing.assert_allclose(at(vectors).slope.T, differences, rtol=0.02, atol=0.02)
+    np.testing.assert_allclose(at(vectors).pool.log_marginal, pool.log_marginal, atol=1e-3)
+
+
+def test_spots_are_uniform_and_lead_away_from_the_present_draw():
+    """Were they not uniform, a pick would be biased once the population had moved."""
+    posterior = posterior_of(cogassay.read(COIN, tosses(HEADS)), BIAS, draws=500)
+    sampler, (vectors, individual) = Sampler(posterior), posterior.chains.draws
+    pools = Pools(sampler.cohort, sampler.population, sampler.sites, np.arange(6) % 3 + 1, np.arange(6))
+    spots = []
+    for draw in range(500):
+        pool = pools.around(individual[:, draw], vectors[None, :, draw], sampler.rng)
+        spots.append(pool.spots(3, sampler.rng))
+        picks, _ = pool.pick(np.arange(4), spots[-1][-1])
+        assert (picks != individual[:, draw])[pool.keeps() < 1 / 3].all()
+    each = np.array(spots)[:, :, 0].reshape(500, -1)
+    assert stats.kstest(each, "uniform").pvalue.min() * each.shape[1] > 0.001
 
 
 @given(st.integers(0, 10_000))

@@ -28,7 +28,7 @@ for panel, modules in {
 
 def main() -> None:
     atexit.register(gc.freeze)  # or Python spends a third of a second tidying libraries as it exits
-    gc.set_threshold(200_000)  # and as long searching them for garbage while they load
+    gc.set_threshold(1_000_000)  # and as long searching them for garbage while they load
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a file or pipe would refuse Greek letters
     try:

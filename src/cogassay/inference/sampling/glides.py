@@ -4,8 +4,10 @@ A pool's noise ties the population to where it was. So the path aims for well ov
 the far side of the pool's density, which undoes most of that tie.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +18,23 @@ from cogassay.inference.sampling.weighing import normalised, possible
 
 ANGLE, MOST_LEAPS = 2.2, 3  # radians
 MOVE_RATE = 0.8
+
+
+class Place(NamedTuple):
+    """Where each chain's population is, with a pool weighed there."""
+
+    pool: Pool
+    vectors: np.ndarray
+    height: np.ndarray  # the log-density, by the pool
+    slope: np.ndarray  # along all but the shifts
+
+    def where(self, mask: np.ndarray, other: Place) -> Place:
+        """This place for the chains in `mask`, and the other for the rest."""
+        ours, theirs = ((p.pool.weights, p.pool.log_marginal, p.vectors, p.slope) for p in (self, other))
+        pairs = zip(ours, theirs, strict=True)
+        weights, log_marginal, vectors, slope = (np.where(mask[:, None], *pair) for pair in pairs)
+        pool = self.pool._replace(weights=weights, log_marginal=log_marginal)
+        return Place(pool, vectors, np.where(mask, self.height, other.height), slope)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,44 +53,37 @@ class Glides:
         moved = np.delete(np.arange(len(self.anchors.mean)), self.anchors.shifts)
         return moved, np.linalg.inv(self.anchors.covariance)[np.ix_(moved, moved)]
 
-    def move(
-        self, pool: Pool, anchor: Anchor, vectors: np.ndarray, rng: np.random.Generator
-    ) -> tuple[np.ndarray, Pool, np.ndarray]:
-        """Where each chain ends, the pool with its weights there, and whether each chain moved."""
+    def moves(self, start: Place, anchor: Anchor, count: int, rng: np.random.Generator) -> Iterator[Place]:
+        """Where the chains are after each of `count` glides."""
         population, (moved, precision) = self.anchors.population, self._free
         _, peg, tie, complete = (part[:, moved] for part in anchor)
         stiffening = tie + self.keeps * np.maximum(complete - np.diag(precision), 0)
         colour = np.linalg.inv(np.linalg.cholesky(precision + stiffening[..., None] * np.eye(len(moved))))
-        stride = self.stride * rng.uniform(0.85, 1.15, (len(vectors), 1))
-        kick, drift = np.tan(stride / 2), np.sin(stride)  # these make a leap exact on a standard normal
 
-        def at(ends: np.ndarray) -> tuple[Pool, np.ndarray, np.ndarray]:
-            (weighed, height, slope), gap = reweighted(pool, population, ends), peg - ends[:, moved]
-            force = (colour @ (slope[:, moved] + tie * gap)[..., None])[..., 0]
-            return weighed, height - (tie * gap**2).sum(axis=1) / 2, kick * force
+        def tied(place: Place) -> tuple[np.ndarray, np.ndarray]:
+            gap = peg - place.vectors[:, moved]
+            force = (colour @ (place.slope[:, moved] + tie * gap)[..., None])[..., 0]
+            return place.height - (tie * gap**2).sum(axis=1) / 2, force
 
-        before, height, force = at(vectors)
-        momentum = rng.standard_normal((len(vectors), len(moved)))
-        odds, ends = (momentum**2).sum(axis=1) / 2 - height, vectors.copy()
-        with np.errstate(all="ignore"):  # a path that flies off is refused
-            for _ in range(min(round(ANGLE / self.stride), MOST_LEAPS)):
-                momentum += force
-                ends[:, moved] += drift * (momentum[:, None] @ colour)[:, 0]
-                lost = ~possible(population, ends)
-                ends[lost], odds[lost] = vectors[lost], -np.inf
-                after, height, force = at(ends)
-                momentum += force
-            odds += height - (momentum**2).sum(axis=1) / 2
-        accepted = odds > -rng.exponential(size=len(odds))
-        pairs = (ends, vectors), (after.weights, before.weights), (after.log_marginal, before.log_marginal)
-        ends, weights, log_marginal = (np.where(accepted[:, None], *pair) for pair in pairs)
-        return ends, pool._replace(weights=weights, log_marginal=log_marginal), accepted
+        for stride in self.stride * rng.uniform(0.85, 1.15, (count, len(peg), 1)):
+            kick, drift = np.tan(stride / 2), np.sin(stride)  # these make a leap exact on a standard normal
+            (height, force), momentum = tied(start), rng.standard_normal(peg.shape)
+            odds, vectors = (momentum**2).sum(axis=1) / 2 - height, start.vectors.copy()
+            with np.errstate(all="ignore"):  # a path that flies off is refused
+                for _ in range(min(round(ANGLE / self.stride), MOST_LEAPS)):
+                    momentum += kick * force
+                    vectors[:, moved] += drift * (momentum[:, None] @ colour)[:, 0]
+                    lost = ~possible(population, vectors)
+                    vectors[lost], odds[lost] = start.vectors[lost], -np.inf
+                    height, force = tied(end := reweighted(start.pool, population, vectors))
+                    momentum += kick * force
+                odds += height - (momentum**2).sum(axis=1) / 2
+            start = end.where(odds > -rng.exponential(size=len(odds)), start)
+            yield start
 
 
-def reweighted(
-    pool: Pool, population: Population, vectors: np.ndarray
-) -> tuple[Pool, np.ndarray, np.ndarray]:
-    """The pool under other populations, their log-density by it, and its slope along all but the shifts."""
+def reweighted(pool: Pool, population: Population, vectors: np.ndarray) -> Place:
+    """The pool under other populations."""
     rows, normal, (a, b) = pool.rows, population.at(vectors), population.products
     gap = pool.draws - normal.mean.T.mT.astype(np.float32).take(rows.owner, axis=-1)[:, None]
     products = gap[a] * gap[b] if population.layout.correlated else gap * gap
@@ -90,4 +102,4 @@ def reweighted(
         pull = (population.linked.sum(axis=1)[later] + 1) * factor[:, later, earlier]
         slope[:, population.correlations] -= pull * factor[:, later, later]
     log_density = log_marginal.sum(axis=-1) + population.log_prior(vectors, for_sampling=True)
-    return pool._replace(weights=weights, log_marginal=log_marginal), log_density, slope
+    return Place(pool._replace(weights=weights, log_marginal=log_marginal), vectors, log_density, slope)

@@ -31,17 +31,36 @@ class Pool(NamedTuple):
     log_ratio: np.ndarray  # likewise, less the mixture's log-density
     weights: np.ndarray  # likewise, summing to 1 for each participant
     log_marginal: np.ndarray  # (populations, participants)
-    places: np.ndarray  # (chains, participants): where in each first row the present draw is
+    homes: np.ndarray  # (participants,): the rows that hold the present draws
+    places: np.ndarray  # (chains, participants): where in those rows
 
-    def pick(self, among: np.ndarray, rng: np.random.Generator, count: int = 1) -> tuple[np.ndarray, ...]:
-        """Draws (among * count, participants, individual) by weight, and their log-likelihoods."""
-        lane, population, row = picked(self.weights.take(among, axis=1), self.rows, rng, count)
+    def pick(self, among: np.ndarray, spots: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Draws (among * count, participants, individual) and their log-likelihoods.
+
+        Where `spots` (among, participants, count) are uniform from 0 to 1, they are drawn by weight.
+        """
+        lane, population, row = picked(self.weights.take(among, axis=1), self.rows, spots)
         at = lane, among[population], row
         return np.moveaxis(self.draws, 0, -1)[at], self.log_likelihood[at]
 
+    def spots(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """(count, chains, participants, 1), for picks that avoid each other and the present draw.
+
+        A uniform spot within the present draw's weight is uniform overall, and stays so when moved round.
+        The last is the furthest.
+        """
+        (chains, _), rows = self.places.shape, self.rows
+        weights, earlier = self.weights[:, :chains], np.arange(len(rows.owner)) < self.homes[rows.owner]
+        before = rows.sum(weights.sum(axis=0) * earlier, axis=-1)
+        before += weights[..., self.homes].sum(axis=0, where=np.arange(WIDTH)[:, None, None] < self.places)
+        within, jitter = rng.random((2, *self.places.shape))
+        turns = sorted(range(1, count + 1), key=lambda turn: -abs(2 * turn - count - 1))
+        shifts = np.add.outer(turns, jitter - 0.5) / (count + 1)
+        return (before + within * self.keeps() + shifts)[..., None] % 1
+
     def keeps(self) -> np.ndarray:
         """(chains, participants): the chance of keeping each present draw."""
-        return self.weights[self.places, np.arange(len(self.places))[:, None], self.rows.first]
+        return self.weights[self.places, np.arange(len(self.places))[:, None], self.homes]
 
 
 class Pools:
@@ -51,7 +70,6 @@ class Pools:
         """`counts` gives the rows of each participant in `who`."""
         self.cohort, self.population, self.rows, self._who = cohort, population, Rows(counts), who
         self._terms = sites.terms()
-        self._is_first = np.diff(self.rows.owner, prepend=-1) > 0
 
     def around(self, individual: np.ndarray | None, vectors: np.ndarray, rng: np.random.Generator) -> Pool:
         """Pools under `vectors` (candidates, chains, count). A chain's candidates share their random numbers.
@@ -65,7 +83,9 @@ class Pools:
         terms = self._terms.take(in_use(size, rng), axis=2)
         standard = standard_t((size, WIDTH // SITES, SITES, 1, chains, count), rng)
         luck = rng.gumbel(size=(SITES, chains, len(self._who)))
-        places = np.zeros(luck.shape[1:], int)
+        # A present draw must be as likely in either half of any row, or its spot would not be uniform.
+        homes, half = np.divmod(rng.integers(rows.counts * 2) + rows.first * 2, 2)
+        is_home, places = np.arange(count) == homes[rows.owner], np.zeros(luck.shape[1:], int)
         found = np.empty((size + 3, WIDTH, candidates * chains, count), np.float32)
 
         def fill(part: slice) -> None:
@@ -75,14 +95,14 @@ class Pools:
             own = np.repeat(standard[..., part], candidates, axis=3)
             if individual is not None:
                 # The present draw replaces a site's, by the chance that the site would have drawn it.
-                first, chain = np.flatnonzero(self._is_first[part]), np.arange(chains)[:, None]
-                people, cases = rows.owner[part][first], chain * len(who) + first
-                gap = individual[:, people].T.mT - here[:size, :chains, first]
+                home, chain = np.flatnonzero(is_home[part]), np.arange(chains)[:, None]
+                people, cases = rows.owner[part][home], chain * len(who) + home
+                gap = individual[:, people].T.mT - here[:size, :chains, home]
                 white, chances = mixture.standardised(gap.reshape(size, -1), cases.ravel())
                 site = (chances + luck[..., people].reshape(SITES, -1)).argmax(axis=0)
                 places[:, people] = site.reshape(chains, -1)
                 held = white.T[np.arange(len(site)), site].reshape(chains, -1, size, 1)
-                own[:, 0, places[:, people], :, chain, first] = held
+                own[:, half[people], places[:, people], :, chain, home] = held
             gap = mixture.draws(own.reshape(*own.shape[:3], -1)).reshape(size, WIDTH, -1)
             log_density = mixture.log_density(gap).reshape(WIDTH, -1, len(who))
             gap = gap.reshape(size, *log_density.shape)
@@ -96,7 +116,8 @@ class Pools:
         in_parallel(fill, list(starmap(slice, pairwise(edges))))
         weights, log_marginal = normalised(found[-1], rows)
         log_marginal -= normal.log_scale[:, self.population.group[self._who]]
-        return Pool(rows, found[:size], found[size], found[size + 1], weights, log_marginal, places)
+        places += half * SITES
+        return Pool(rows, found[:size], found[size], found[size + 1], weights, log_marginal, homes, places)
 
     def _log_likelihood(self, draws: np.ndarray, shift: np.ndarray, who: np.ndarray) -> np.ndarray:
         if len(shift):

@@ -9,6 +9,8 @@ from jax import tree
 
 from cogassay.inference.estimates.posterior import Chains, Posterior
 from cogassay.inference.sampling.sampler import Sampler
+from cogassay.inference.sampling.tuning import SHORT
+from cogassay.inference.sampling.weighing import CHAINS
 from cogassay.progress import Report
 
 Tables = Mapping[str, pd.DataFrame]
@@ -17,6 +19,8 @@ WARM_UP = (15, 20, 30)  # draws between tunings
 LONGER_WARM_UP = 120
 FIRST_DRAWS = (300, 400)  # the least and the most before the first check
 NEARLY = 1.3  # a shortfall so small that new sites would not repay their cost
+MOST_GLIDES = 6  # on one pool
+LEAST_WORTH = 0.2  # of a draw, in effective draws; below this, each pool gives fewer
 BUDGET = 25_000  # draws for each chain, at the default effective sample size
 MOST_NUMBERS = 10**8  # of participants' draws held; past this, chains are thinned
 
@@ -36,17 +40,19 @@ def sample(
         chains = _joined(_part(chains, slice(_length(chains) // 4, None)), sampler.run(length))
         sampler.tune(chains.draws)
     # Either no check will refit the sites, or they matter more than usual.
-    if draws or sampler.tuning.slowness > 0.5:
+    if draws or sampler.tuning.travel < SHORT:
         sampler.tune(sampler.run(LONGER_WARM_UP).draws, np.zeros(len(start.cohort.participants), bool))
 
     most_draws = int(np.clip(MOST_NUMBERS // sampler.individual.size, 1000, 4000)) * max(1, min_ess / 1000)
     budget, drawn, thin = int(BUDGET * max(1, min_ess / 400)), 0, 1
     wanted, chains = draws or int(np.clip(0.6 * min_ess, *FIRST_DRAWS)), _part(chains, slice(0))
+    # Glides that share a pool cost less but are worth less, which would not suit a fixed number of draws.
+    glides = 1 if draws else max(1, round(MOST_GLIDES * sampler.tuning.travel**2))
     while True:
         parts = [chains]
         for done in range(0, wanted, 100):
             report(f"sampling, {(drawn + done * thin):,} draws a chain")
-            parts.append(sampler.run(min(100, wanted - done), thin))
+            parts.append(sampler.run(min(100, wanted - done), thin, glides))
         chains, drawn = _joined(*parts), drawn + wanted * thin
         posterior = replace(start, chains=chains)
         tables = tabulate(posterior)
@@ -55,6 +61,8 @@ def sample(
             return posterior, tables
         lagging = _lagging(tables, min_ess).loc[start.cohort.participants].to_numpy()
         sampler.tune(chains.draws, lagging if shortfall > NEARLY else None)
+        worth = min_ess / shortfall / (CHAINS * _length(chains) * thin)
+        glides = int(np.clip(glides * worth / LEAST_WORTH, 1, glides))
         wanted = int(_length(chains) * np.clip(1.1 * shortfall - 1, 0.15, 0.75))
         if shortfall > 4:  # so far off that the earliest draws count as more warm-up
             chains = _part(chains, slice(_length(chains) // 3, None))

@@ -6,6 +6,7 @@ import numpy as np
 
 from cogassay.inference.estimates.posterior import Chains, Draws, Posterior, spaced
 from cogassay.inference.sampling.centred import Centred
+from cogassay.inference.sampling.glides import reweighted
 from cogassay.inference.sampling.jumps import path
 from cogassay.inference.sampling.pool import Pools
 from cogassay.inference.sampling.scouting import POOLS, Snags, first_sites, scouted_sites, slope_covariance
@@ -31,31 +32,39 @@ class Sampler:
         self.sites = first_sites(start, self._with_slopes)
         self._scout(start.draws, spaced(start.draws.individual, POOLS // 2))
         self._restart()
-        self.individual, _ = self.pools.around(None, self.vectors[None], self.rng).pick(EACH_CHAIN, self.rng)
+        pool = self.pools.around(None, self.vectors[None], self.rng)
+        self.individual, _ = pool.pick(EACH_CHAIN, self.rng.random((*pool.places.shape, 1)))
         self._snags = Snags(self.individual)
 
-    def run(self, draws: int, thin: int = 1) -> Chains:
+    def run(self, draws: int, thin: int = 1, glides_a_pool: int = 1) -> Chains:
         found: list[Draw] = []
         while len(found) < draws * thin:
             self.vectors = self.centred.move(self.vectors, self.individual, self.rng)
-            found.append(self._glide())
+            found += self._glide(glides_a_pool)
             while len(self._record.jumped) < len(self._record.glided) * self.tuning.jumps_a_step:
                 found += self._jump()
         kept = zip(*found[: draws * thin : thin], strict=True)
         vectors, individual, *others = (np.stack(part, axis=1) for part in kept)
         return Chains(Draws(vectors, individual), *others)
 
-    def _glide(self) -> Draw:
+    def _glide(self, count: int) -> list[Draw]:
+        """One pool gives several draws, each after a glide of its own."""
         glides, rng = self.tuning.glides, self.rng
         anchor = glides.anchors.drop(self.vectors, rng)
         pool = self._glide_pools.around(self.individual, anchor.vectors[None], rng)
-        vectors, pool, accepted = glides.move(pool, anchor, self.vectors, rng)
-        self._snags.note(self.individual, keeps := pool.keeps())
+        start = reweighted(pool, self.population, self.vectors)
+        ends = zip(glides.moves(start, anchor, count, rng), start.pool.spots(count, rng), strict=True)
+        found = [
+            (end.vectors, *end.pool.pick(EACH_CHAIN, spots), end.pool.log_marginal.astype(np.float32))
+            for end, spots in ends
+        ]
+        moves = found[0][0] - self.vectors
+        self._snags.note(self.individual, keeps := start.pool.keeps())
         self._record.glide_keeps.append(keeps.mean(axis=0))
-        self._record.squared_moves.append(((vectors - self.vectors) ** 2).mean(axis=0))
-        self._record.glided.append(accepted.mean())
-        self.vectors, (self.individual, log_likelihood) = vectors, pool.pick(EACH_CHAIN, rng)
-        return vectors, self.individual, log_likelihood, pool.log_marginal.astype(np.float32)
+        self._record.squared_moves.append((moves**2).mean(axis=0))
+        self._record.glided.append(moves.any(axis=1).mean())
+        self.vectors, self.individual = found[-1][:2]
+        return found
 
     def _jump(self) -> list[Draw]:
         """One jump gives several draws, as each chain passes from candidate to candidate."""
@@ -68,7 +77,8 @@ class Sampler:
         self._record.jumped.append((np.diff(places, axis=0) > 0).mean())
         every = 2 if jumps.rate > 1 / 3 else 4
         at = (places[every::every] * CHAINS + EACH_CHAIN).ravel()
-        parts = np.concatenate(candidates)[at], *pool.pick(at, rng), pool.log_marginal[at].astype(np.float32)
+        picks = pool.pick(at, np.concatenate(pool.spots(len(at) // CHAINS, rng)))
+        parts = np.concatenate(candidates)[at], *picks, pool.log_marginal[at].astype(np.float32)
         found = list(zip(*(part.reshape(-1, CHAINS, *part.shape[1:]) for part in parts), strict=True))
         self.vectors, self.individual = found[-1][:2]
         return found

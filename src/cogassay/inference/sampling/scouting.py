@@ -36,8 +36,10 @@ def scouted_sites(
     wide = _enveloping(pools.population, draws.vectors, WIDENING)
     held = np.concatenate([spaced(draws.individual, POOLS - len(snags)), snags])
     under, each = np.tile(wide, (1, AT_ONCE, 1)), np.arange(AT_ONCE)
+    spots = (np.arange(PICKS) + rng.random((*held.shape[:2], 1))) / PICKS
     picks = [
-        pools.around(some, under, rng).pick(each, rng, PICKS)[0] for some in np.split(held, POOLS // AT_ONCE)
+        pools.around(held[first + each], under, rng).pick(each, spots[first + each])[0]
+        for first in range(0, POOLS, AT_ONCE)
     ]
     sample = np.concatenate([*picks, np.repeat(snags, COPIES, axis=0)])
     return sites_of(sample, pools.population, wide, with_slopes, rng)

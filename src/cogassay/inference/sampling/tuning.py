@@ -14,6 +14,8 @@ from cogassay.inference.sampling.outline import Outline
 KEEP_RATE = 0.22  # how often a participant may keep their draw
 MOST_ROWS, MOST_ADDED = 64, 15  # for one participant; the second is for one who lags, beyond doubling theirs
 SLOW = 0.2  # a glide's travel, at or below which jumps are at their most frequent
+SHORT = 0.25  # below this, jumps do most of the mixing
+FIRST_TRAVEL = 0.55  # assumed until some is seen
 SURE_LOG_SD = 0.18  # a log SD whose posterior is wider than this counts as slow
 JUMP_ROWS, JUMPS_A_STEP = 60, (0.25, 2)  # when glides are slow: so many over all rows, within those limits
 FEWEST_JUMPS = 0.005
@@ -32,7 +34,7 @@ class Record(NamedTuple):
 class Tuning(NamedTuple):
     glides: Glides
     jumps: Jumps
-    slowness: float  # from 0 to 1: how much glides need the help of jumps
+    travel: float  # of the slowest number in a glide: 1 is as far as an independent draw would go
     counts: np.ndarray  # each participant's rows in a jump's pool
     least: np.ndarray  # in a glide's, for those who have lagged
 
@@ -40,7 +42,12 @@ class Tuning(NamedTuple):
     def first(cls, population: Population, vector: np.ndarray, covariance: np.ndarray) -> Tuning:
         outline, ones = Outline.normal(population.sds, vector, covariance), np.ones_like(population.group)
         jumps = Jumps(population, outline, np.ones(population.count))
-        return cls(Glides(Anchors(population, *outline.moments())), jumps, 0.05, ones, ones)
+        return cls(Glides(Anchors(population, *outline.moments())), jumps, FIRST_TRAVEL, ones, ones)
+
+    @property
+    def slowness(self) -> float:
+        """From 0 to 1: how much glides need the help of jumps."""
+        return min(1, (SLOW / self.travel) ** 3)
 
     @property
     def jumps_a_step(self) -> float:
@@ -57,19 +64,18 @@ class Tuning(NamedTuple):
         outline, population = self.jumps.outline.refitted(vectors), self.jumps.population
         anchors = Anchors(population, *outline.moments())
         variances, sds = np.diag(anchors.covariance), population.sds
-        travel = squared_moves / (2 * variances)  # 1 is as far as an independent draw would go
+        travel = squared_moves / (2 * variances)
         # An uncertain SD will at times come near 0, where glides stall.
         travel[sds] = np.minimum(travel[sds], SURE_LOG_SD**2 / variances[sds])
         if lagging is not None:  # there are enough draws to show rare stalls, which an average hides
             worth = describe(vectors)[["ess", "ess_tail"]].min(axis=1).to_numpy() / vectors[..., 0].size
             travel = np.minimum(travel, 3 * worth)
         travel = travel.clip(SLOW / 2, 1)
-        slowness = min(1, (SLOW / travel.min()) ** 3)
         return Tuning(
             self.glides.refitted(anchors, glide_keeps.mean(), float(glided)),
             self.jumps.refitted(outline, travel**-3, float(jumped)),
-            slowness,
-            _rows(self.counts, jump_keeps) if slowness > 0.5 else _rows(self.glide_counts, glide_keeps),
+            float(travel.min()),
+            _rows(self.counts, jump_keeps) if travel.min() < SHORT else _rows(self.glide_counts, glide_keeps),
             self.least if lagging is None else self._raised(lagging),
         )
 

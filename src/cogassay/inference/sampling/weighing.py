@@ -30,15 +30,16 @@ def normalised(log_weights: np.ndarray, rows: Rows) -> tuple[np.ndarray, np.ndar
     return weights, largest + np.log(total / (len(weights) * rows.counts))
 
 
-def picked(
-    weights: np.ndarray, rows: Rows, rng: np.random.Generator, count: int = 1
-) -> tuple[np.ndarray, ...]:
-    """Indices into `weights` (lanes, chains, rows), each (chains * count, participants), drawn by weight."""
+def picked(weights: np.ndarray, rows: Rows, spots: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Indices into `weights` (lanes, chains, rows), each (chains * count, participants).
+
+    Each participant's weights lie end to end from 0 to 1, and `spots` (chains, participants, count) on them.
+    """
     lanes, chains, _ = weights.shape
     cumulative = np.cumsum(weights.transpose(1, 2, 0), dtype=float)
     ends = cumulative.reshape(chains, -1)[:, np.cumsum(rows.counts) * lanes - 1].reshape(-1, 1)
-    shares = (np.arange(count) + rng.uniform(1e-7, 1 - 1e-7, ends.shape)) / count
-    found = np.searchsorted(cumulative, ends - np.diff(ends, axis=0, prepend=0) * shares)
-    found = np.concatenate(found.reshape(chains, -1, count).mT)
+    left = (1 - spots.reshape(len(ends), -1)).clip(1e-7, 1 - 1e-7)
+    found = np.searchsorted(cumulative, ends - np.diff(ends, axis=0, prepend=0) * left)
+    found = np.concatenate(found.reshape(spots.shape).mT)
     chain, row, lane = np.unravel_index(found, (chains, len(rows.owner), lanes))
     return lane, chain, row
