@@ -28,10 +28,11 @@ sys.path.insert(0, str(ROOT / "tests"))
 from real_data import read_data_set  # noqa: E402
 
 TARGET = 1000
+SEEDS = (1, 2, 3)  # cogassay's rate is its total ESS over its total time
 BOTH = ("numpyro", "nutpie")
 # name: task or real data set, model, simulated participants, peers, seconds for each peer
 CASES = {
-    "bandit": ("bandit", "lapse", 195, ("numpyro",), 60),
+    "bandit": ("bandit", "lapse", 195, ("numpyro",), 120),
     "largest_bandit": ("bandit", "lapse_decay", 40, BOTH, 15),
     "pruning": ("pruning", "pruning_pavlovian_rho", 40, BOTH, 15),
     "bandit_example": ("bandit_example", "lapse_decay", None, BOTH, 12),
@@ -83,13 +84,15 @@ def compare(name, folder):
     trials = trials_of(source, model, count)
     # The first run compiles, and its draws do not matter; the same again shows what compiling cost.
     cold, again = (timed_fit(trials, folder, "--model", model, "--method=em")[0] for _ in range(2))
-    seconds, _ = timed_fit(trials, folder, "--model", model, f"--min-ess={TARGET}")
-    fit = cogassay.load(folder / "fit")
-    ess = min(fit.population["ess"].min(), fit.participants["ess"].min())
-    line = (
-        f"{name} {model}: {seconds:.1f} s (cold +{cold - again:.1f}), ESS {ess:.0f}, "
-        f"{ess / seconds:.1f}/s, converged {fit.comparison['converged'].all()}"
-    )
+    runs = []
+    for seed in SEEDS:
+        seconds, _ = timed_fit(trials, folder, "--model", model, f"--min-ess={TARGET}", f"--seed={seed}")
+        fit = cogassay.load(folder / "fit")
+        assert fit.comparison["converged"].all()
+        runs.append((seconds, min(fit.population["ess"].min(), fit.participants["ess"].min())))
+    seconds, ess = np.mean(runs, axis=0)
+    each = ", ".join(f"{found:.0f} in {taken:.1f} s" for taken, found in runs)
+    line = f"{name} {model}: {seconds:.1f} s (cold +{cold - again:.1f}), {ess / seconds:.1f}/s (ESS {each})"
     pd.to_pickle((trials.task.name, trials.table, trials.settings), folder / "trials.pickle")
     for peer in peers:
         for way, limit in ("aided", allowed), ("unaided", 2 * allowed):

@@ -19,7 +19,7 @@ WARM_UP = (15, 20, 30)  # draws between tunings
 LONGER_WARM_UP = 120
 FIRST_DRAWS = (300, 400)  # the least and the most before the first check
 NEARLY = 1.3  # a shortfall so small that new sites would not repay their cost
-MOST_GLIDES = 6  # on one pool
+GLIDES, GLIDES_IN_ALL = (3, 6), 360  # on a pool: so many over all participants, within those limits
 LEAST_WORTH = 0.2  # of a draw, in effective draws; below this, each pool gives fewer
 BUDGET = 25_000  # draws for each chain, at the default effective sample size
 MOST_NUMBERS = 10**8  # of participants' draws held; past this, chains are thinned
@@ -46,8 +46,7 @@ def sample(
     most_draws = int(np.clip(MOST_NUMBERS // sampler.individual.size, 1000, 4000)) * max(1, min_ess / 1000)
     budget, drawn, thin = int(BUDGET * max(1, min_ess / 400)), 0, 1
     wanted, chains = draws or int(np.clip(0.6 * min_ess, *FIRST_DRAWS)), _part(chains, slice(0))
-    # Glides that share a pool cost less but are worth less, which would not suit a fixed number of draws.
-    glides = 1 if draws else max(1, round(MOST_GLIDES * sampler.tuning.travel**2))
+    glides = 1 if draws else _glides_a_pool(sampler)
     while True:
         parts = [chains]
         for done in range(0, wanted, 100):
@@ -77,6 +76,12 @@ def shortfalls(table: pd.DataFrame, min_ess: int) -> pd.Series:
         return pd.Series(0.0, table.index)
     ratios = [min_ess / table["ess"], min_ess / table["ess_tail"], (table["rhat"] - 1) / (R_HAT - 1)]
     return pd.concat(ratios, axis=1).max(axis=1).fillna(0)
+
+
+def _glides_a_pool(sampler: Sampler) -> int:
+    """Draws that share a pool cost less, but are worth less: above all for a participant who sticks."""
+    most = np.clip(GLIDES_IN_ALL / len(sampler.cohort.participants), *GLIDES)
+    return max(1, round(most * sampler.tuning.travel**2))
 
 
 def _lagging(tables: Tables, min_ess: int) -> pd.Series:
