@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from cogassay.inference.hierarchy.population import Population
 from cogassay.inference.sampling.outline import Outline
-from cogassay.inference.sampling.weighing import possible
+from cogassay.inference.sampling.weighing import moved_round, possible
 
-FREEDOM = 12
+FREEDOM = 20
 CANDIDATES = 8
 MOVE_RATE = 0.18  # fewer numbers jump at once if fewer candidates than this are taken
 
@@ -58,10 +59,8 @@ class Jumps:
         return candidates, log_ratio + freedom / 2 * np.log1p((white**2).sum(axis=-1) / FREEDOM)
 
 
-def path(log_weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Where each chain is, as it meets its candidates in turn with a Metropolis step for each."""
-    places, chain = np.zeros(log_weights.shape, int), np.arange(log_weights.shape[1])
-    offers = log_weights + rng.exponential(size=log_weights.shape)
-    for turn in range(1, len(places)):
-        places[turn] = np.where(offers[turn] > log_weights[places[turn - 1], chain], turn, places[turn - 1])
-    return places
+def visits(log_weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """(count, chains): candidates picked by weight, for chains that are now at their first."""
+    ends = special.softmax(log_weights, axis=0).cumsum(axis=0)
+    spots = moved_round(rng.random(ends.shape[1]) * ends[0], count, rng)
+    return (ends[:-1, None] < spots * ends[-1]).sum(axis=0)

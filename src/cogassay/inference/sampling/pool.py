@@ -15,7 +15,7 @@ from cogassay.inference.hierarchy.cohort import Cohort
 from cogassay.inference.hierarchy.population import Population
 from cogassay.inference.sampling.mixture import Mixture, standard_t
 from cogassay.inference.sampling.sites import SITES, Sites, in_use
-from cogassay.inference.sampling.weighing import normalised, picked
+from cogassay.inference.sampling.weighing import moved_round, normalised, picked
 from cogassay.modelling.workers import cores, in_parallel
 
 WIDTH = 2 * SITES  # draws in a row, for each population
@@ -44,19 +44,12 @@ class Pool(NamedTuple):
         return np.moveaxis(self.draws, 0, -1)[at], self.log_likelihood[at]
 
     def spots(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """(count, chains, participants, 1), for picks that avoid each other and the present draw.
-
-        A uniform spot within the present draw's weight is uniform overall, and stays so when moved round.
-        The last is the furthest.
-        """
+        """(count, chains, participants, 1), for picks that avoid the present draw and one another."""
         (chains, _), rows = self.places.shape, self.rows
         weights, earlier = self.weights[:, :chains], np.arange(len(rows.owner)) < self.homes[rows.owner]
         before = rows.sum(weights.sum(axis=0) * earlier, axis=-1)
         before += weights[..., self.homes].sum(axis=0, where=np.arange(WIDTH)[:, None, None] < self.places)
-        within, jitter = rng.random((2, *self.places.shape))
-        turns = sorted(range(1, count + 1), key=lambda turn: -abs(2 * turn - count - 1))
-        shifts = np.add.outer(turns, jitter - 0.5) / (count + 1)
-        return (before + within * self.keeps() + shifts)[..., None] % 1
+        return moved_round(before + rng.random(before.shape) * self.keeps(), count, rng)[..., None]
 
     def keeps(self) -> np.ndarray:
         """(chains, participants): the chance of keeping each present draw."""

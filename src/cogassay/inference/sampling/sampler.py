@@ -7,7 +7,7 @@ import numpy as np
 from cogassay.inference.estimates.posterior import Chains, Draws, Posterior, spaced
 from cogassay.inference.sampling.centred import Centred
 from cogassay.inference.sampling.glides import reweighted
-from cogassay.inference.sampling.jumps import path
+from cogassay.inference.sampling.jumps import visits
 from cogassay.inference.sampling.pool import Pools
 from cogassay.inference.sampling.scouting import POOLS, Snags, first_sites, scouted_sites, slope_covariance
 from cogassay.inference.sampling.tuning import Record, Tuning
@@ -71,13 +71,13 @@ class Sampler:
         jumps, rng = self.tuning.jumps, self.rng
         candidates, log_ratio = jumps.propose(self.vectors, rng)
         pool = self.pools.around(self.individual, candidates, rng)
-        places = path(log_ratio + pool.log_marginal.sum(axis=-1).reshape(log_ratio.shape), rng)
+        log_weights = log_ratio + pool.log_marginal.sum(axis=-1).reshape(log_ratio.shape)
         self._snags.note(self.individual, keeps := pool.keeps())
         self._record.jump_keeps.append(keeps.mean(axis=0))
-        self._record.jumped.append((np.diff(places, axis=0) > 0).mean())
-        every = 2 if jumps.rate > 1 / 3 else 4
-        at = (places[every::every] * CHAINS + EACH_CHAIN).ravel()
-        picks = pool.pick(at, np.concatenate(pool.spots(len(at) // CHAINS, rng)))
+        self._record.jumped.append(np.exp(np.minimum(log_weights[1:] - log_weights[0], 0)).mean())
+        count = len(candidates) // (2 if jumps.rate > 1 / 3 else 4)
+        at = (visits(log_weights, count, rng) * CHAINS + EACH_CHAIN).ravel()
+        picks = pool.pick(at, np.concatenate(pool.spots(count, rng)))
         parts = np.concatenate(candidates)[at], *picks, pool.log_marginal[at].astype(np.float32)
         found = list(zip(*(part.reshape(-1, CHAINS, *part.shape[1:]) for part in parts), strict=True))
         self.vectors, self.individual = found[-1][:2]

@@ -9,7 +9,7 @@ from cogassay.inference.sampling.sites import Sites, sites_of
 
 FIRST_SAMPLE = 512
 POOLS, AT_ONCE, PICKS = 64, 8, 24  # the last from each pool
-WIDENING = 1.4  # of the population's SDs
+WIDENING, WANDERING = 1.4, 2  # of the population's SDs; and beyond that, of the uncertainty of its means
 BANKS, COPIES = 8, 3  # snags kept for each chain, and how many draws each counts as
 
 
@@ -49,7 +49,7 @@ def _enveloping(population: Population, vectors: np.ndarray, widening: float) ->
     """One population that spans `vectors` (chains, draws, count), whose own uncertainty counts as spread."""
     vectors, covers = spaced(vectors, POOLS), population.covers
     wandering = population.at(vectors).mean.var(axis=0).ravel() @ covers / covers.sum(axis=0)
-    variances = np.exp(2 * vectors[:, population.sds]).mean(axis=0) + wandering
+    variances = np.exp(2 * vectors[:, population.sds]).mean(axis=0) + WANDERING**2 * wandering
     vector = vectors.mean(axis=0)
     vector[population.sds] = np.log(widening * np.sqrt(variances))
     return vector

@@ -30,6 +30,16 @@ def normalised(log_weights: np.ndarray, rows: Rows) -> tuple[np.ndarray, np.ndar
     return weights, largest + np.log(total / (len(weights) * rows.counts))
 
 
+def moved_round(spots: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """(count, ...): copies of spots from 0 to 1, spread round that circle. The last is the furthest.
+
+    Lay weights end to end round it. If one was picked by weight, a spot anywhere within it is uniform
+    overall, and stays so when moved. So the copies pick by weight too, but avoid it and one another.
+    """
+    turns = sorted(range(1, count + 1), key=lambda turn: -abs(2 * turn - count - 1))
+    return (spots + np.add.outer(turns, rng.uniform(-0.5, 0.5, spots.shape)) / (count + 1)) % 1
+
+
 def picked(weights: np.ndarray, rows: Rows, spots: np.ndarray) -> tuple[np.ndarray, ...]:
     """Indices into `weights` (lanes, chains, rows), each (chains * count, participants).
 
