@@ -17,6 +17,7 @@ import cogassay
 from cogassay.inference.estimates.diagnostics import describe
 from cogassay.inference.sampling.export import draws_file
 from cogassay.inference.sampling.glides import reweighted
+from cogassay.inference.sampling.jumps import visits
 from cogassay.inference.sampling.loo import refit
 from cogassay.inference.sampling.outline import Outline
 from cogassay.inference.sampling.pool import Pools
@@ -175,6 +176,17 @@ def test_spots_are_uniform_and_lead_away_from_the_present_draw():
         assert (picks != individual[:, draw])[pool.keeps() < 1 / 3].all()
     each = np.array(spots)[:, :, 0].reshape(500, -1)
     assert stats.kstest(each, "uniform").pvalue.min() * each.shape[1] > 0.001
+
+
+@given(st.integers(0, 10_000), st.integers(1, 5))
+def test_visits_to_candidates_keep_a_posterior_that_they_start_from(seed, count):
+    """The posterior is normal, and narrower than the candidates' distribution and to one side of it."""
+    rng = np.random.default_rng(seed)
+    posterior = stats.norm(rng.uniform(-1, 1), rng.uniform(0.2, 1))
+    candidates = np.vstack([posterior.rvs(3000, rng), rng.standard_normal((9, 3000))])
+    places = visits(posterior.logpdf(candidates) - stats.norm.logpdf(candidates), count, rng)
+    assert stats.kstest(np.take_along_axis(candidates, places, 0).T, posterior.cdf).pvalue.min() > 1e-7
+    assert (places[-1] > 0).mean() > 0.3
 
 
 @given(st.integers(0, 10_000))

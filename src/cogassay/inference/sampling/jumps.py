@@ -17,8 +17,8 @@ from cogassay.inference.sampling.outline import Outline
 from cogassay.inference.sampling.weighing import moved_round, possible
 
 FREEDOM = 20
-CANDIDATES = 8
-MOVE_RATE = 0.18  # fewer numbers jump at once if fewer candidates than this are taken
+CANDIDATES = 9  # with the present population, their pools just fill the likelihood's lanes
+MOVE_RATE = 0.18  # fewer numbers jump at once if a Metropolis step would take fewer candidates than this
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Jumps:
     outline: Outline
     needs: np.ndarray  # of each number to be among those that jump
     breadth: float = 16  # how many do
-    rate: float = 0.3  # the share of candidates that were taken
+    rate: float = 0.3  # the share of candidates that it would have taken
 
     def refitted(self, outline: Outline, needs: np.ndarray, rate: float) -> Jumps:
         breadth = float(np.clip(self.breadth * np.clip(rate / MOVE_RATE, 0.7, 1.5), 1, len(needs)))

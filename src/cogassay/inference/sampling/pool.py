@@ -18,7 +18,6 @@ from cogassay.inference.sampling.sites import SITES, Sites, in_use
 from cogassay.inference.sampling.weighing import moved_round, normalised, picked
 from cogassay.modelling.workers import cores, in_parallel
 
-WIDTH = 2 * SITES  # draws in a row, for each population
 CASES_A_PART = 1024  # with fewer, threads wait on each other for longer than they save
 
 
@@ -26,8 +25,8 @@ class Pool(NamedTuple):
     """Under several populations: one for each chain, or for each candidate and chain."""
 
     rows: Rows
-    draws: np.ndarray  # (individual, WIDTH, populations, rows)
-    log_likelihood: np.ndarray  # (WIDTH, populations, rows)
+    draws: np.ndarray  # (individual, lanes, populations, rows)
+    log_likelihood: np.ndarray  # (lanes, populations, rows)
     log_ratio: np.ndarray  # likewise, less the mixture's log-density
     weights: np.ndarray  # likewise, summing to 1 for each participant
     log_marginal: np.ndarray  # (populations, participants)
@@ -48,7 +47,9 @@ class Pool(NamedTuple):
         (chains, _), rows = self.places.shape, self.rows
         weights, earlier = self.weights[:, :chains], np.arange(len(rows.owner)) < self.homes[rows.owner]
         before = rows.sum(weights.sum(axis=0) * earlier, axis=-1)
-        before += weights[..., self.homes].sum(axis=0, where=np.arange(WIDTH)[:, None, None] < self.places)
+        before += weights[..., self.homes].sum(
+            axis=0, where=np.arange(len(weights))[:, None, None] < self.places
+        )
         return moved_round(before + rng.random(before.shape) * self.keeps(), count, rng)[..., None]
 
     def keeps(self) -> np.ndarray:
@@ -58,11 +59,17 @@ class Pool(NamedTuple):
 
 class Pools:
     def __init__(
-        self, cohort: Cohort, population: Population, sites: Sites, counts: np.ndarray, who: np.ndarray
+        self,
+        cohort: Cohort,
+        population: Population,
+        sites: Sites,
+        counts: np.ndarray,
+        who: np.ndarray,
+        each: int = 2,
     ) -> None:
-        """`counts` gives the rows of each participant in `who`."""
+        """`counts` gives the rows of the participants in `who`. A row has `each` draws from every site."""
         self.cohort, self.population, self.rows, self._who = cohort, population, Rows(counts), who
-        self._terms = sites.terms()
+        self._terms, self._each = sites.terms(), each
 
     def around(self, individual: np.ndarray | None, vectors: np.ndarray, rng: np.random.Generator) -> Pool:
         """Pools under `vectors` (candidates, chains, count). A chain's candidates share their random numbers.
@@ -70,16 +77,17 @@ class Pools:
         Under the first, they hold any present draws `individual` (chains, participants, individual).
         """
         (candidates, chains, _), size, rows = vectors.shape, self.population.size, self.rows
+        each, width = self._each, self._each * SITES
         normal, count = self.population.at(np.concatenate(vectors)), len(rows.owner)
         point = np.concatenate([normal.mean, normal.shift, np.ones_like(normal.mean[..., :1])], axis=-1)
         point, precisions = point.T.mT.astype(np.float32), normal.precision.T.mT.astype(np.float32)
         terms = self._terms.take(in_use(size, rng), axis=2)
-        standard = standard_t((size, WIDTH // SITES, SITES, 1, chains, count), rng)
+        standard = standard_t((size, each, SITES, 1, chains, count), rng)
         luck = rng.gumbel(size=(SITES, chains, len(self._who)))
-        # A present draw must be as likely in either half of any row, or its spot would not be uniform.
-        homes, half = np.divmod(rng.integers(rows.counts * 2) + rows.first * 2, 2)
+        # A present draw must be as likely in any set of any row, or its spot would not be uniform.
+        homes, sets = np.divmod(rng.integers(rows.counts * each) + rows.first * each, each)
         is_home, places = np.arange(count) == homes[rows.owner], np.zeros(luck.shape[1:], int)
-        found = np.empty((size + 3, WIDTH, candidates * chains, count), np.float32)
+        found = np.empty((size + 3, width, candidates * chains, count), np.float32)
 
         def fill(part: slice) -> None:
             who = self._who[rows.owner[part]]
@@ -95,9 +103,9 @@ class Pools:
                 site = (chances + luck[..., people].reshape(SITES, -1)).argmax(axis=0)
                 places[:, people] = site.reshape(chains, -1)
                 held = white.T[np.arange(len(site)), site].reshape(chains, -1, size, 1)
-                own[:, half[people], places[:, people], :, chain, home] = held
-            gap = mixture.draws(own.reshape(*own.shape[:3], -1)).reshape(size, WIDTH, -1)
-            log_density = mixture.log_density(gap).reshape(WIDTH, -1, len(who))
+                own[:, sets[people], places[:, people], :, chain, home] = held
+            gap = mixture.draws(own.reshape(*own.shape[:3], -1)).reshape(size, width, -1)
+            log_density = mixture.log_density(gap).reshape(width, -1, len(who))
             gap = gap.reshape(size, *log_density.shape)
             found[:size, ..., part] = draws = gap + here[:size, None]
             found[size, ..., part] = values = self._log_likelihood(draws, here[size:-1], who)
@@ -109,7 +117,7 @@ class Pools:
         in_parallel(fill, list(starmap(slice, pairwise(edges))))
         weights, log_marginal = normalised(found[-1], rows)
         log_marginal -= normal.log_scale[:, self.population.group[self._who]]
-        places += half * SITES
+        places += sets * SITES
         return Pool(rows, found[:size], found[size], found[size + 1], weights, log_marginal, homes, places)
 
     def _log_likelihood(self, draws: np.ndarray, shift: np.ndarray, who: np.ndarray) -> np.ndarray:

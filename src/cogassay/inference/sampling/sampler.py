@@ -15,6 +15,7 @@ from cogassay.inference.sampling.weighing import CHAINS, LEAST_LOG_SD
 
 Draw = tuple[np.ndarray, ...]  # for every chain: the fields of `Chains`, with those of its `Draws` first
 EACH_CHAIN = np.arange(CHAINS)
+DRAWS_A_JUMP = (2, 5)  # as many as the candidates that are worth taking, within these limits
 SCOUTING_ROWS = 3  # for each of a participant's usual ones, up to six of those
 
 
@@ -67,7 +68,7 @@ class Sampler:
         return found
 
     def _jump(self) -> list[Draw]:
-        """One jump gives several draws, as each chain passes from candidate to candidate."""
+        """One jump gives several draws, each at a candidate that is picked by weight."""
         jumps, rng = self.tuning.jumps, self.rng
         candidates, log_ratio = jumps.propose(self.vectors, rng)
         pool = self.pools.around(self.individual, candidates, rng)
@@ -75,7 +76,7 @@ class Sampler:
         self._snags.note(self.individual, keeps := pool.keeps())
         self._record.jump_keeps.append(keeps.mean(axis=0))
         self._record.jumped.append(np.exp(np.minimum(log_weights[1:] - log_weights[0], 0)).mean())
-        count = len(candidates) // (2 if jumps.rate > 1 / 3 else 4)
+        count = round(np.clip(len(candidates) * jumps.rate, *DRAWS_A_JUMP))
         at = (visits(log_weights, count, rng) * CHAINS + EACH_CHAIN).ravel()
         picks = pool.pick(at, np.concatenate(pool.spots(count, rng)))
         parts = np.concatenate(candidates)[at], *picks, pool.log_marginal[at].astype(np.float32)
@@ -105,10 +106,11 @@ class Sampler:
         pools = self._pools(SCOUTING_ROWS * np.maximum(self.tuning.counts, self.tuning.least).clip(1, 6))
         self.sites = scouted_sites(pools, draws, snags, self._with_slopes, self.rng)
 
-    def _pools(self, counts: np.ndarray) -> Pools:
-        return Pools(self.cohort, self.population, self.sites, counts, np.arange(len(counts)))
+    def _pools(self, counts: np.ndarray, each: int = 2) -> Pools:
+        return Pools(self.cohort, self.population, self.sites, counts, np.arange(len(counts)), each)
 
     def _restart(self) -> None:
         """Take up the present sites and rows, and forget the moves so far."""
-        self.pools, self._glide_pools = self._pools(self.tuning.counts), self._pools(self.tuning.glide_counts)
+        self.pools = self._pools(self.tuning.counts, each=1)  # a jump's errors largely cancel
+        self._glide_pools = self._pools(self.tuning.glide_counts)
         self._record = Record([], [], [], [], [])

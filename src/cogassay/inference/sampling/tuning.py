@@ -17,7 +17,7 @@ SLOW = 0.2  # a glide's travel, at or below which jumps are at their most freque
 SHORT = 0.25  # below this, jumps do most of the mixing
 FIRST_TRAVEL = 0.55  # assumed until some is seen
 SURE_LOG_SD = 0.18  # a log SD whose posterior is wider than this counts as slow
-JUMP_ROWS, JUMPS_A_STEP = 60, (0.25, 2)  # when glides are slow: so many over all rows, within those limits
+JUMP_ROWS, JUMPS_A_STEP = 90, (0.35, 3)  # when glides are slow: so many over all rows, within those limits
 FEWEST_JUMPS = 0.005
 
 
@@ -27,7 +27,7 @@ class Record(NamedTuple):
     glided: list[float]  # the share of chains that moved
     squared_moves: list[np.ndarray]
     glide_keeps: list[np.ndarray]  # each participant's chance of keeping their draw
-    jumped: list[float]  # the share of candidates that were taken
+    jumped: list[float]  # the share of candidates that a Metropolis step would take
     jump_keeps: list[np.ndarray]
 
 
@@ -57,7 +57,7 @@ class Tuning(NamedTuple):
     @property
     def glide_counts(self) -> np.ndarray:
         """More rows free a participant who sticks. They cost least in a glide, as it has one candidate."""
-        return np.maximum(self.counts * (1 + (self.jumps_a_step > 1)), self.least)
+        return np.maximum(self.counts * (1 + (self.jumps_a_step > 1.5)), self.least)
 
     def refitted(self, record: Record, vectors: np.ndarray, lagging: np.ndarray | None) -> Tuning:
         glided, squared_moves, glide_keeps, jumped, jump_keeps = (np.mean(rows, axis=0) for rows in record)
@@ -81,7 +81,7 @@ class Tuning(NamedTuple):
 
     def _raised(self, lagging: np.ndarray) -> np.ndarray:
         """Those who lag may add about a tenth to the cost of a step."""
-        counts, cost = self.glide_counts, len(lagging) * (1 + CANDIDATES * self.jumps_a_step)
+        counts, cost = self.glide_counts, len(lagging) * (1 + CANDIDATES / 2 * self.jumps_a_step)
         affordable = min(int(cost) // (10 * lagging.sum() + 1), MOST_ADDED)
         return np.where(lagging, counts + np.maximum(counts, affordable), self.least).clip(1, MOST_ROWS)
 
