@@ -4,8 +4,8 @@
     python benchmarks/mcmc_speed.py seven          (all bandit models on 195 people, with LOO and averaging)
     python benchmarks/mcmc_speed.py formula        (what `~ group + age` adds)
 
-Each peer samples for a fixed time, from which nuts.py works out what it would need for that ESS. It is
-aided by cogassay's posterior. Where cogassay is then under 5 times as fast, the peer runs unaided too.
+Each peer samples for a fixed time, from which nuts.py works out what it would need for cogassay's ESS. It
+is aided by cogassay's posterior. Where cogassay is then under 5 times as fast, the peer runs unaided too.
 """
 
 import json
@@ -32,7 +32,7 @@ SEEDS = (1, 2, 3)  # cogassay's rate is its total ESS over its total time
 BOTH = ("numpyro", "nutpie")
 # name: task or real data set, model, simulated participants, peers, seconds for each peer
 CASES = {
-    "bandit": ("bandit", "lapse", 195, ("numpyro",), 120),
+    "bandit": ("bandit", "lapse", 195, ("numpyro",), 90),
     "largest_bandit": ("bandit", "lapse_decay", 40, BOTH, 15),
     "pruning": ("pruning", "pruning_pavlovian_rho", 40, BOTH, 15),
     "bandit_example": ("bandit_example", "lapse_decay", None, BOTH, 12),
@@ -42,6 +42,7 @@ CASES = {
     "ahn": ("ahn", "pvl_decay", None, BOTH, 20),
     "zorowitz": ("zorowitz", "initial_value", None, BOTH, 20),
 }
+CLOSE = ("pruning", "sokol_hessner", "tom", "guitart_masip", "zorowitz")  # NumPyro always runs unaided too
 
 
 def trials_of(source, model, count):
@@ -96,13 +97,13 @@ def compare(name, folder):
     pd.to_pickle((trials.task.name, trials.table, trials.settings), folder / "trials.pickle")
     for peer in peers:
         for way, limit in ("aided", allowed), ("unaided", 2 * allowed):
-            arguments = [peer, folder / "fit", folder / "trials.pickle", model, str(limit), way]
+            arguments = [peer, folder / "fit", folder / "trials.pickle", model, str(limit), str(ess), way]
             script = [sys.executable, ROOT / "benchmarks" / "nuts.py", *arguments]
             run = json.loads(subprocess.check_output(script, text=True).splitlines()[-1])
-            ratio = ess / seconds / (rate := TARGET / run["seconds"])
-            line += f" | {peer} {way} {rate:.2f}/s (ESS {run['ess']:.0f} from {run['draws']} draws a chain): "
-            line += f"{ratio:.1f} times"
-            if ratio >= 5:
+            ratio = run["seconds"] / seconds
+            line += f" | {peer} {way} {ess / run['seconds']:.2f}/s (ESS {run['ess']:.0f} from {run['draws']} "
+            line += f"draws a chain, {run['set_up']:.1f} s to get ready): {ratio:.1f} times"
+            if ratio >= 5 and not (peer == "numpyro" and name in CLOSE):
                 break
     print(line, flush=True)
 

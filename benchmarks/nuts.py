@@ -1,21 +1,21 @@
 """The peers of benchmarks/mcmc_speed.py: joint NUTS on a non-centred JAX version of a model.
 
-    python benchmarks/nuts.py numpyro|nutpie FIT_FOLDER TRIALS.pickle MODEL SECONDS [unaided]
+    python benchmarks/nuts.py numpyro|nutpie FIT_FOLDER TRIALS.pickle MODEL SECONDS ESS [unaided]
 
 The density is what a careful user would write: one scan over trials, vectorised over participants (and over
 cues, where they are learned apart), no scan where nothing is learned, and single precision where the sampler
 allows it.
 
-It samples for SECONDS and prints, as JSON, the time that it would need for an ESS of 1,000. A full run would
-take too long, so wherever the estimate could err, it is made to favour the peer:
+It samples for SECONDS and prints, as JSON, the time that a whole command would need for that ESS, with a warm
+compilation cache. A full run would take too long, so wherever the estimate could err, it favours the peer:
 
 - The chains start inside the posterior, and with its scales, both taken from cogassay's fit.
-- Compilation is free, and the warm-up is charged as only 150 draws at the pace of sampling.
+- The warm-up is charged as only 150 draws at the pace of sampling. Diagnostics and saving are free.
 - The least of many noisy ESS estimates is too low. So the slowest quantities are also chosen on each chain
   and measured on the other, and the higher figure counts.
 
 With `unaided`, it does as a user would have to: random starts, and 300 draws of warm-up (NumPyro's examples
-use 1,000), timed as they run. Compilation is still free.
+use 1,000), timed as they run.
 """
 
 # ruff: noqa: E402
@@ -38,7 +38,6 @@ from cogassay.modelling.agent import Agent
 from cogassay.modelling.likelihood import answered_rows
 
 CHAINS = 2  # one for each core: more would only repeat the warm-up
-TARGET = 1000
 UNAIDED = sys.argv[-1] == "unaided"
 CHUNK, TUNING, FEWEST, WARM_UP = 5, 300 if UNAIDED else 60, 50, 150  # draws
 SLOWEST = 3
@@ -114,19 +113,30 @@ def unfinished(draws, started, seconds):
     return time.perf_counter() - started < seconds * (1 if len(draws) >= TUNING + FEWEST else 2)
 
 
+def warm(prepare):
+    """Its result, and the seconds that it takes a new program to trace it and load it from the cache."""
+    prepare()
+    jax.clear_caches()
+    started = time.perf_counter()
+    return prepare(), time.perf_counter() - started
+
+
 def numpyro_draws(log_posterior, starts, seconds):
-    """For each chain, the time and place of every draw."""
+    """The seconds to get ready; and for each chain, the time and place of every draw."""
     from numpyro.infer.hmc import hmc
 
-    begin, step = hmc(lambda x: -log_posterior(x), algo="NUTS")
-    states = [
-        begin(start, TUNING, step_size=0.1, adapt_mass_matrix=UNAIDED, rng_key=jax.random.key(chain))
-        for chain, start in enumerate(starts)
-    ]
+    def prepare():
+        begin, step = hmc(lambda x: -log_posterior(x), algo="NUTS")
+        states = [
+            begin(start, TUNING, step_size=0.1, adapt_mass_matrix=UNAIDED, rng_key=jax.random.key(chain))
+            for chain, start in enumerate(starts)
+        ]
 
-    @jax.jit
-    def advance(state):
-        return jax.lax.scan(lambda state, _: (new := step(state), new.z), state, length=CHUNK)
+        def advance(state):
+            return jax.lax.scan(lambda state, _: (new := step(state), new.z), state, length=CHUNK)
+
+        (advance := jax.jit(advance)).lower(states[0]).compile()
+        return advance, states
 
     def chain(state):
         found = []
@@ -135,10 +145,10 @@ def numpyro_draws(log_posterior, starts, seconds):
             found += [(time.perf_counter(), draw) for draw in np.asarray(chunk)]
         return found
 
-    advance.lower(states[0]).compile()
+    (advance, states), set_up = warm(prepare)
     started = time.perf_counter()
     with ThreadPoolExecutor(CHAINS) as pool:
-        return list(pool.map(chain, states))
+        return set_up, list(pool.map(chain, states))
 
 
 def nutpie_draws(log_posterior, starts, seconds):
@@ -155,7 +165,7 @@ def nutpie_draws(log_posterior, starts, seconds):
         found.append(own := [])
         return lambda x: own.append((time.perf_counter(), x.copy())) or {"x": x[:1].copy()}
 
-    evaluate(starts[0].astype(float))
+    _, set_up = warm(lambda: evaluate(starts[0].astype(float)))
     compiled = from_pyfunc(
         size, lambda: evaluate, keeper, [np.dtype(float)], [(1,)], ["x"],
         make_initial_point_fn=lambda seed: starts[seed % CHAINS].astype(float),
@@ -167,7 +177,7 @@ def nutpie_draws(log_posterior, starts, seconds):
     while unfinished(min(filter(None, found), key=len, default=[]), started, seconds):
         time.sleep(0.5)
     running.cancel()
-    return list(filter(None, found))
+    return set_up, list(filter(None, found))
 
 
 def smallest_ess(draws):
@@ -176,8 +186,9 @@ def smallest_ess(draws):
     return max(describe(draws)["ess"].min(), CHAINS / np.mean(1 / np.array(crossed)))
 
 
-def main(peer, folder, path, model, seconds):
+def main(peer, folder, path, model, seconds, target):
     __import__(peer)
+    cogassay.cache_compilation()
     start_up = time.perf_counter() - STARTED
     task, table, settings = pd.read_pickle(path)
     model = cogassay.get_model(task, model)
@@ -188,7 +199,7 @@ def main(peer, folder, path, model, seconds):
     starts = (known[[0, -1]] - centre) / scale
     if UNAIDED:
         centre, scale, starts = 0, 1, np.random.default_rng(1).uniform(-1, 1, starts.shape).astype(np.float32)
-    chains = sample(lambda x: log_posterior(centre + scale * x), starts, float(seconds))
+    set_up, chains = sample(lambda x: log_posterior(centre + scale * x), starts, float(seconds))
 
     count = min(map(len, chains)) - TUNING
     assert count >= 20, f"{peer} needs more time: it made {count} draws after tuning"
@@ -196,9 +207,9 @@ def main(peer, folder, path, model, seconds):
     draws = np.array([[draw for _, draw in chain[TUNING : TUNING + count]] for chain in chains])
     ess = float(smallest_ess(np.asarray(reported(centre + scale * draws))))
     warm_up = np.mean([chain[TUNING - 1][0] - chain[0][0] for chain in chains]) if UNAIDED else pace * WARM_UP
-    needed = start_up + warm_up + pace * count * TARGET / ess
-    print(json.dumps({"seconds": needed, "ess": ess, "draws": count, "pace": pace}))
+    needed = start_up + set_up + warm_up + pace * count * float(target) / ess
+    print(json.dumps({"seconds": needed, "ess": ess, "draws": count, "set_up": set_up}))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:6])
+    main(*sys.argv[1:7])
