@@ -87,8 +87,7 @@ def test_on_an_accelerator_concurrent_fits_share_their_calls(own_task, monkeypat
     asked = {"parameter": "lean", "n": 12, "trials": 8, "repeats": 3, "workers": 1, "progress": False}
     expected = cogassay.power(own_task, "lean", **asked).studies
     monkeypatch.setattr(likelihood.Likelihood, "__call__", counted)
-    for module in (likelihood, studies):
-        monkeypatch.setattr(module, "on_cpu", lambda: False)
+    monkeypatch.setattr(studies, "on_cpu", lambda: False)
     pd.testing.assert_frame_equal(cogassay.power(own_task, "lean", **asked).studies, expected, atol=1e-3)
     assert calls[0] == (False, {0, 1, 2})  # one call holds participants of all three studies
 

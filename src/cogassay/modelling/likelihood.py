@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cogassay.modelling.agent import Agent, encode
-from cogassay.modelling.kernel import LANES, compiled, on_cpu
+from cogassay.modelling.kernel import LANES, compiled
 from cogassay.modelling.model import Model
 from cogassay.modelling.trials import WHO, Trials
 from cogassay.modelling.workers import cores, in_parallel
@@ -48,7 +48,8 @@ class Likelihood:
         length = _rounded_up(len(rows) + self._window, 2**16)
         self._columns = {str(name): np.resize(column.to_numpy(), length) for name, column in rows.items()}
         self._on_device: dict[bool, dict[str, jax.Array]] = {}
-        self.serial = on_cpu()
+        # One study's calls are too small to repay a GPU, so the CPU takes them unless JAX may not use it.
+        self.serial = "cpu" in (jax.config.values["jax_platforms"] or "cpu")
         self._agent = Agent.of(model, trials.settings)
 
     def __call__(self, draws: Sequence[np.ndarray], records: np.ndarray) -> np.ndarray:
@@ -96,8 +97,9 @@ class Likelihood:
 
     def _device_columns(self, double: bool) -> dict[str, jax.Array]:
         if double not in self._on_device:
+            device = jax.local_devices(backend="cpu")[0] if self.serial else None
             with jax.enable_x64(double):
-                self._on_device[double] = jax.device_put(self._columns)
+                self._on_device[double] = jax.device_put(self._columns, device)
         return self._on_device[double]
 
 

@@ -75,6 +75,7 @@ class Meeting:
 class Shared(Likelihood):
     def __init__(self, model: Model, trials: Trials, meeting: Meeting) -> None:
         super().__init__(model, trials)
+        self.serial = False
         self._meeting = weakref.proxy(meeting)  # no cycle, so the accelerator's memory is freed at once
 
     def __call__(self, draws: Sequence[np.ndarray], records: np.ndarray) -> np.ndarray:
