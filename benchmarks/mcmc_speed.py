@@ -5,7 +5,8 @@
     python benchmarks/mcmc_speed.py formula        (what `~ group + age` adds)
 
 Each peer samples for a fixed time, from which nuts.py works out what it would need for cogassay's ESS. It
-is aided by cogassay's posterior. Where cogassay is then under 5 times as fast, the peer runs unaided too.
+is first aided by cogassay's posterior. Then NumPyro runs unaided, but for the largest case, whose warm-up is
+too long; and so does nutpie, where cogassay was under 5 times as fast.
 """
 
 import json
@@ -33,16 +34,15 @@ BOTH = ("numpyro", "nutpie")
 # name: task or real data set, model, simulated participants, peers, seconds for each peer
 CASES = {
     "bandit": ("bandit", "lapse", 195, ("numpyro",), 90),
-    "largest_bandit": ("bandit", "lapse_decay", 40, BOTH, 15),
+    "largest_bandit": ("bandit", "lapse_decay", 40, BOTH, 40),
     "pruning": ("pruning", "pruning_pavlovian_rho", 40, BOTH, 15),
-    "bandit_example": ("bandit_example", "lapse_decay", None, BOTH, 12),
+    "bandit_example": ("bandit_example", "lapse_decay", None, BOTH, 30),
     "sokol_hessner": ("sokol_hessner", "prospect", None, BOTH, 8),
     "tom": ("tom", "prospect", None, BOTH, 8),
     "guitart_masip": ("guitart_masip", "initial_value", None, BOTH, 12),
-    "ahn": ("ahn", "pvl_decay", None, BOTH, 20),
+    "ahn": ("ahn", "pvl_decay", None, BOTH, 60),
     "zorowitz": ("zorowitz", "initial_value", None, BOTH, 20),
 }
-CLOSE = ("pruning", "sokol_hessner", "tom", "guitart_masip", "zorowitz")  # NumPyro always runs unaided too
 
 
 def trials_of(source, model, count):
@@ -103,7 +103,7 @@ def compare(name, folder):
             ratio = run["seconds"] / seconds
             line += f" | {peer} {way} {ess / run['seconds']:.2f}/s (ESS {run['ess']:.0f} from {run['draws']} "
             line += f"draws a chain, {run['set_up']:.1f} s to get ready): {ratio:.1f} times"
-            if ratio >= 5 and not (peer == "numpyro" and name in CLOSE):
+            if name == "bandit" or (peer == "nutpie" and ratio >= 5):
                 break
     print(line, flush=True)
 
