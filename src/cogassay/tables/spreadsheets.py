@@ -43,11 +43,11 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 def read_result(path: Path, kinds: Mapping[str, str]) -> pd.DataFrame:
     """A table that was written as above, exactly as it was, given its columns' NumPy kinds."""
-    as_text = {name: str for name, kind in kinds.items() if kind not in "iub"}
-    table = pd.read_csv(path, encoding="utf-8-sig", usecols=list(kinds), dtype=as_text, keep_default_na=False)
-    for name in as_text:
-        if kinds[name] == "f":  # Python's own parser restores every digit
-            table[name] = pd.Series([float(cell or "nan") for cell in table[name]], dtype=float)
-        else:
-            table[name] = table[name].map(unguarded)
+    types = {name: float if kind == "f" else str for name, kind in kinds.items() if kind not in "iub"}
+    blank = {name: [""] for name, kind in kinds.items() if kind == "f"}
+    table = pd.read_csv(
+        path, encoding="utf-8-sig", usecols=list(kinds), dtype=types, keep_default_na=False, na_values=blank
+    )
+    for name in types.keys() - blank:
+        table[name] = table[name].map(unguarded)
     return table
